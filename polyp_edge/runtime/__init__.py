@@ -1,0 +1,1 @@
+"""What runs on the device: image -> crop and resize -> engine -> decode -> Result."""

@@ -1,0 +1,30 @@
+"""Tell a view of tissue from a blank, red-out or no-signal frame."""
+
+import numpy as np
+
+from .arrays import Pixels
+
+BLOCKS = 16
+DETAIL = 3  # grey levels
+MIN_DETAILED = 8  # of the 137 places in the disc
+STATIC = 22  # mean step in grey levels between nearby pixels
+
+_OFFSETS = np.arange(1, BLOCKS) - BLOCKS // 2
+_DISC = _OFFSETS[:, None] ** 2 + _OFFSETS**2 <= 42  # clear of the field's own outline
+
+
+def is_usable(picture: Pixels) -> bool:
+    """Whether the network's square input has detail, and is not static.
+
+    Detail is the mixed difference of block means. That is zero for a flat colour, a vignette
+    and colour bars, and the means hide sensor noise.
+    """
+    side = len(picture) // 2 // BLOCKS
+    end = 2 * side * BLOCKS
+    samples = picture[:end:2, :end:2]
+    light = samples[..., 0].astype(np.int32) + samples[..., 1]
+    blocks = light.reshape(BLOCKS, side, -1).sum(axis=1).reshape(BLOCKS, BLOCKS, side).sum(axis=2)
+    twist = np.abs(np.diff(np.diff(blocks, axis=0), axis=1))
+    detailed = np.count_nonzero(twist[_DISC] > DETAIL * 2 * side * side)
+    roughness = np.abs(light[1::4] - light[:-1:4]).mean() / 2
+    return bool(detailed >= MIN_DETAILED and roughness < STATIC)

@@ -1,0 +1,68 @@
+"""The network's outputs into boxes and masks in the image's own pixels."""
+
+import math
+
+import numpy as np
+from PIL import Image
+
+from .anchors import decode_boxes
+from .arrays import Array, Floats, Mask, Rect
+from .boxes import VOTE_SHARE, area, nms
+from .engines import Outputs
+
+MAX_CANDIDATES = 1000
+
+
+def sigmoid(logits: Array) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -60, 60))), np.float32)
+
+
+def find_boxes(
+    outputs: Outputs, anchors: Floats, crop: Rect, score_threshold: float, nms_iou: float
+) -> tuple[Floats, Floats]:
+    """Boxes inside the crop, best first, and their scores."""
+    scores = sigmoid(outputs["scores"][:, 0])
+    chosen = np.flatnonzero(scores >= score_threshold * VOTE_SHARE)
+    chosen = chosen[np.argsort(-scores[chosen], kind="stable")[:MAX_CANDIDATES]]
+    boxes = np.clip(decode_boxes(outputs["boxes"][chosen], anchors[chosen]), 0, 1)
+    inside = area(boxes) > 0
+    boxes, scores = nms(boxes[inside], scores[chosen][inside], nms_iou, score_threshold)
+    boxes = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
+    return boxes.astype(np.float32), scores
+
+
+def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:
+    """Where the bilinearly enlarged logits are positive. Only the part near any is enlarged."""
+    mask = np.zeros(shape, bool)
+    rows, columns = np.nonzero(logits > 0)
+    if len(rows):
+        left, right = _reach(columns, logits.shape[1], crop.width)
+        top, bottom = _reach(rows, logits.shape[0], crop.height)
+        part = Rect(left, top, right, bottom)
+        mask[crop.slices][part.slices] = _enlarge(logits, crop, part) > 0
+    return mask
+
+
+def scale_probabilities(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Floats:
+    probabilities = np.zeros(shape, np.float32)
+    whole = Rect(0, 0, crop.width, crop.height)
+    probabilities[crop.slices] = sigmoid(_enlarge(logits, crop, whole))
+    return probabilities
+
+
+def _reach(indices: Array, cells: int, length: int) -> tuple[int, int]:
+    """The pixels that cells with these indices can colour."""
+    first, last = (int(indices.min()) - 1) / cells, (int(indices.max()) + 2) / cells
+    return max(0, math.floor(first * length)), min(length, math.ceil(last * length))
+
+
+def _enlarge(logits: Floats, crop: Rect, part: Rect) -> Floats:
+    rows, columns = logits.shape
+    box = (
+        part.left * columns / crop.width,
+        part.top * rows / crop.height,
+        part.right * columns / crop.width,
+        part.bottom * rows / crop.height,
+    )
+    size = (part.width, part.height)
+    return np.asarray(Image.fromarray(logits).resize(size, Image.Resampling.BILINEAR, box))

@@ -1,0 +1,68 @@
+"""Pictures of results. They are built from bare pixels, so no metadata can reach them."""
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from .arrays import Floats, Mask, Pixels, Rect
+from .field import find_field, solid_samples
+
+MASK_COLOUR = (0, 255, 140)
+BOX_COLOUR = (60, 200, 255)
+
+
+def field_only(pixels: Pixels, given: Rect | None = None) -> Pixels:
+    """A copy that is black outside the scope's field, where the patient's name often is.
+
+    A `given` rectangle is shown whole. A found field loses its corners too, since text reaches
+    into them, and a frame with no field is all black.
+    """
+    shown = np.zeros(pixels.shape, np.uint8)
+    if given is not None:
+        shown[given.slices] = pixels[given.slices]
+    elif field := find_field(pixels):
+        window = pixels[field.slices]
+        shown[field.slices] = window * _convex_hull(window)[..., None]
+    return shown
+
+
+def draw_findings(pixels: Pixels, mask: Mask, boxes: Floats, scores: Floats) -> Image.Image:
+    """Outline the mask, leaving the tissue visible, and label each box with its score."""
+    width = line_width(mask)
+    canvas = pixels.copy()
+    canvas[outline(mask, width)] = MASK_COLOUR
+    picture = Image.fromarray(canvas)
+    draw = ImageDraw.Draw(picture)
+    font = ImageFont.load_default(6 + 5 * width)
+    for box, score in zip(boxes.tolist(), scores.tolist(), strict=True):
+        draw.rectangle(box, outline=BOX_COLOUR, width=width)
+        corner = (box[0], max(0, box[1] - 8 - 6 * width))
+        draw.text(corner, f"{score:.2f}", BOX_COLOUR, font, stroke_width=1, stroke_fill="black")
+    return picture
+
+
+def line_width(mask: Mask) -> int:
+    return max(1, round(min(mask.shape) / 270))
+
+
+def outline(mask: Mask, width: int) -> Mask:
+    """The mask's inner edge."""
+    padded, far = np.pad(mask, width), 2 * width
+    middle = slice(width, -width)
+    above_and_below = padded[:-far, middle] & padded[far:, middle]
+    return mask & ~(above_and_below & padded[middle, :-far] & padded[middle, far:])
+
+
+def _convex_hull(window: Pixels) -> Mask:
+    """The pixels within the solid picture's extent in each of 32 slanted directions."""
+    solid, step = solid_samples(window)
+    height, width = window.shape[:2]
+    points = np.argwhere(solid) * step
+    if not len(points):
+        return np.ones((height, width), bool)
+    angles = (np.arange(32) + 0.5) * np.pi / 16
+    down, across = np.sin(angles), np.cos(angles)
+    extent = (points @ np.stack([down, across])).max(axis=0) + 3 * step
+    limits = (extent - np.arange(height)[:, None] * down) / across
+    left, right = limits[:, across < 0].max(axis=1), limits[:, across > 0].min(axis=1)
+    columns = np.arange(width)
+    return np.asarray((columns >= left[:, None]) & (columns <= right[:, None]))

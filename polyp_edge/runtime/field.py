@@ -1,0 +1,113 @@
+"""Find the scope's picture among the black surround, text panel and insets of a frame.
+
+On a coarse grid a sample is *picture* if it is warm, as tissue is however dark; or lit and gently
+shaded, as dye, instruments and greyscale pictures are; or glare. Surrounds, panels and insets are
+flat and not warm. Text is too thin to fill 3x3 samples. The field is the span of the solid
+picture, and its edges are then found to the pixel.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+
+from .arrays import Array, Mask, Pixels, Rect
+
+GRID = 96  # samples along the shorter side, at least
+LIT = 28  # above video black (16) and its noise
+GLARE = 720  # R + G + B of a burnt-out highlight
+WARM = 6  # red's lead over blue in the dark
+SHADING = (3, 120)  # steps in R + G + B between samples: less is flat, more is drawn
+REACH = 3  # grid steps that an edge may lie beyond the last solid sample
+
+
+def find_field(pixels: Pixels) -> Rect | None:
+    """The rectangle around the scope's picture, or None if the frame shows none."""
+    solid, step = solid_samples(pixels)
+    columns = _span(solid.sum(axis=0))
+    if columns is None:
+        return None
+    left, right = columns
+    rows = _span(solid[:, left : right + 1].sum(axis=1))
+    if rows is None:
+        return None
+    top, bottom = rows
+    reach = REACH * step
+
+    def edge(view: Pixels, on_edge: Mask, start: int, direction: int) -> int:
+        lines = np.flatnonzero(on_edge) * step
+        outward = view[:, start::direction][lines, : reach + 1]
+        return start + direction * _run_length(outward)
+
+    inside = np.zeros_like(solid)
+    inside[top : bottom + 1, left : right + 1] = solid[top : bottom + 1, left : right + 1]
+    turned = pixels.swapaxes(0, 1)
+    return Rect(
+        edge(pixels, inside[:, left], left * step, -1),
+        edge(turned, inside[top], top * step, -1),
+        edge(pixels, inside[:, right], right * step, 1) + 1,
+        edge(turned, inside[bottom], bottom * step, 1) + 1,
+    )
+
+
+def choose_crop(field: Rect | None, height: int, width: int) -> Rect:
+    """The field, or the whole frame if the field is too small or too thin to be believed."""
+    if field is not None:
+        short, long = sorted((field.width, field.height))
+        if short * 6 >= min(height, width) and short * 3 >= long:
+            return field
+    return Rect(0, 0, width, height)
+
+
+def solid_samples(pixels: Pixels) -> tuple[Mask, int]:
+    """Which samples of the grid have picture all around them, and the grid's step."""
+    step = max(1, min(pixels.shape[:2]) // GRID, max(pixels.shape[:2]) // (4 * GRID))
+    return _erode(_picture(pixels[::step, ::step])), step
+
+
+def _colours(samples: Pixels) -> tuple[Mask, Mask, Array]:
+    """Which samples are warm, which are lit, and their R + G + B."""
+    red, green, blue = np.moveaxis(samples, -1, 0).astype(np.int16, order="C")
+    warm = (red - blue >= WARM) & (red >= green)
+    return warm, np.maximum(np.maximum(red, green), blue) > LIT, red + green + blue
+
+
+def _picture(samples: Pixels) -> Mask:
+    warm, lit, light = _colours(samples)
+    change = np.zeros_like(light)
+    change[:-1] = np.abs(light[1:] - light[:-1])
+    change[:, :-1] = np.maximum(change[:, :-1], np.abs(light[:, 1:] - light[:, :-1]))
+    picture = warm | (lit & (change >= SHADING[0]) & (change <= SHADING[1]))
+    glare = light >= GLARE
+    white_page = glare[[0, 0, -1, -1], [0, -1, 0, -1]].any()  # a scope leaves the corners dark
+    return picture if white_page else picture | glare
+
+
+def _erode(picture: Mask) -> Mask:
+    tall = picture[:-2] & picture[1:-1] & picture[2:]
+    solid = np.zeros_like(picture)
+    solid[1:-1, 1:-1] = tall[:, :-2] & tall[:, 1:-1] & tall[:, 2:]
+    return solid
+
+
+def _span(counts: Array) -> tuple[int, int] | None:
+    """First and last line of the heaviest run of picture, and of runs a third as heavy."""
+    filled = np.zeros(len(counts) + 2, bool)
+    filled[1:-1] = counts >= max(2, counts.max() // 16)
+    bounds = np.flatnonzero(filled[1:] != filled[:-1]).tolist()
+    runs = [(int(counts[a:b].sum()), a, b - 1) for a, b in list(pairwise(bounds))[::2]]
+    if not runs:
+        return None
+    heaviest = max(runs)[0]
+    kept = [run for run in runs if run[0] * 3 >= heaviest]
+    return kept[0][1], kept[-1][2]
+
+
+def _run_length(outward: Pixels) -> int:
+    """How far the picture goes on along lines that start in it: the upper quartile."""
+    warm, lit, _ = _colours(outward)
+    same = np.where(warm[:, :1], warm, lit)
+    return _upper_quartile(np.logical_and.accumulate(same[:, 1:], axis=1).sum(axis=1))
+
+
+def _upper_quartile(values: Array) -> int:
+    return int(np.sort(values)[len(values) * 3 // 4]) if len(values) else 0

@@ -1,0 +1,63 @@
+"""What the model found in one image."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from . import drawing
+from .arrays import Floats, Mask, Rect
+from .decode import scale_mask, scale_probabilities
+from .errors import ImageError
+from .images import Channels, ImageInput, read_image
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    boxes: Floats  # (N, 4) xyxy in the upright image's pixels, best first
+    scores: Floats  # (N,)
+    crop: Rect  # what the network looked at
+    usable: bool  # False for a blank or no-signal frame, which is not a healthy one
+    shape: tuple[int, int]  # the upright image's height and width
+    _logits: Floats | None = field(repr=False)  # over the crop; None when there is no box
+    _given_crop: bool = field(repr=False)
+
+    @cached_property
+    def mask(self) -> Mask:
+        """The polyps' pixels, (H, W). Empty when there is no box."""
+        if self._logits is None:
+            return np.zeros(self.shape, bool)
+        return scale_mask(self._logits, self.crop, self.shape)
+
+    def probabilities(self) -> Floats:
+        """Each pixel's chance of being polyp, (H, W). `mask` is where it is above 0.5."""
+        if self._logits is None:
+            return np.zeros(self.shape, np.float32)
+        return scale_probabilities(self._logits, self.crop, self.shape)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Everything but the mask, ready for JSON."""
+        return {
+            "boxes": self.boxes.astype(float).round(2).tolist(),
+            "scores": self.scores.astype(float).round(4).tolist(),
+            "usable": self.usable,
+            "crop": list(self.crop),
+            "width": self.shape[1],
+            "height": self.shape[0],
+        }
+
+    def overlay(
+        self, image: ImageInput, *, channels: Channels = "rgb", full_frame: bool = False
+    ) -> Image.Image:
+        """The findings drawn on `image`, black outside the scope's field unless `full_frame`."""
+        pixels = read_image(image, channels)
+        if pixels.shape[:2] != self.shape:
+            raise ImageError(
+                f"the image is {pixels.shape[1]}x{pixels.shape[0]}, but this result is for one "
+                f"of {self.shape[1]}x{self.shape[0]}"
+            )
+        if not full_frame:
+            pixels = drawing.field_only(pixels, self.crop if self._given_crop else None)
+        return drawing.draw_findings(pixels, self.mask, self.boxes, self.scores)
