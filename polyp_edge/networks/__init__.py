@@ -1,0 +1,1 @@
+"""Keras 3 models. They use only `keras.ops`, so they run on any backend."""

@@ -1,0 +1,120 @@
+"""The training loop: steps, validation, and checkpoints that survive a kill."""
+
+import logging
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
+
+import keras
+import numpy as np
+from tqdm import tqdm
+
+from ..files import write_json, write_whole
+from ..networks.weights import Weights, assign, save_weights, tensors_of
+from ..runtime.errors import PolypEdgeError
+from .batches import Batches
+from .curve import plot_curve
+from .frames import Frame
+from .losses import with_losses
+from .run import Run
+from .schedule import Schedule
+from .validate import validate
+
+log = logging.getLogger(__name__)
+VALIDATIONS = 20
+MIN_STEPS_BETWEEN_VALIDATIONS = 10
+CHECKPOINT_SECONDS = 20
+
+
+class Loop:
+    def __init__(
+        self, model: keras.Model, header: Weights, run: Run, schedule: Schedule, peak_rate: float
+    ) -> None:
+        """`header` is what every saved file says about the run, with no tensors."""
+        self.model, self.header, self.run = model, header, run
+        self.schedule, self.peak_rate = schedule, peak_rate
+        self.history: list[dict[str, float]] = []
+        decay = header.recipe.training.weight_decay
+        self.optimizer = keras.optimizers.AdamW(peak_rate, decay, global_clipnorm=5.0)
+        self.optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+        self.optimizer.build(model.trainable_variables)
+
+    def restore(self, checkpoint: Weights) -> None:
+        assign(self.model, checkpoint, self.run.last)
+        for index, variable in enumerate(self.optimizer.variables):
+            variable.assign(checkpoint.tensors[f"optimizer/{index}"])
+        self.schedule = Schedule(**checkpoint.state["schedule"])
+        self.peak_rate, self.history = checkpoint.state["peak_rate"], checkpoint.state["history"]
+
+    def fit(self, batches: Batches, validation: list[Frame]) -> None:
+        trainer = with_losses(self.model, self.optimizer)
+        schedule = self.schedule
+        losses: list[float] = []
+        bar = tqdm(
+            total=1.0,
+            initial=schedule.progress,
+            bar_format="{l_bar}{bar}| {elapsed}<{remaining}{postfix}",
+            mininterval=1,
+            smoothing=0,
+            disable=None,
+        )
+        clock = saved = time.monotonic()
+        with bar, ThreadPoolExecutor(1) as loader:
+            coming = loader.submit(batches.make, schedule.step)
+            while schedule.progress < 1:
+                batch, coming = coming.result(), loader.submit(batches.make, schedule.step + 1)
+                self.optimizer.learning_rate = self.peak_rate * schedule.rate
+                losses.append(float(trainer.train_on_batch(*batch, return_dict=True)["loss"]))
+                trainer.reset_metrics()
+                if not math.isfinite(losses[-1]):
+                    raise PolypEdgeError(
+                        f"training diverged at step {schedule.step}; lower the learning rate"
+                    )
+                now = time.monotonic()
+                schedule.advance(now - clock)
+                clock = now
+                bar.set_postfix(step=schedule.step, loss=f"{losses[-1]:.3f}", refresh=False)
+                bar.update(schedule.progress - bar.n)
+                if due := self._validation_is_due():
+                    with tqdm.external_write_mode():
+                        self._validate(validation, float(np.mean(losses)))
+                    losses.clear()
+                if due or now - saved > CHECKPOINT_SECONDS:
+                    self._checkpoint()
+                    saved = now
+
+    def _validation_is_due(self) -> bool:
+        last = self.history[-1] if self.history else {"step": 0, "progress": 0}
+        return self.schedule.progress >= 1 or (
+            int(self.schedule.progress * VALIDATIONS) > int(last["progress"] * VALIDATIONS)
+            and self.schedule.step - last["step"] >= MIN_STEPS_BETWEEN_VALIDATIONS
+        )
+
+    def _validate(self, frames: list[Frame], loss: float) -> None:
+        figures = validate(self.model, frames, self.header.recipe.training.batch_size)
+        merit = float(np.mean(list(figures.values())))
+        best = all(merit >= row["merit"] for row in self.history)
+        if best:
+            save_weights(self.run.best, replace(self.header, tensors=tensors_of(self.model, True)))
+        step, progress = self.schedule.step, self.schedule.progress
+        self.history.append(
+            {"step": step, "progress": progress, "loss": loss, "merit": merit, **figures}
+        )
+        write_json(self.run.history, self.history)
+        write_whole(self.run.curve, plot_curve(self.history))
+        shown = ", ".join(f"{name} {value:.3f}" for name, value in figures.items())
+        mark = " (best so far)" if best else ""
+        log.info(
+            "%3.0f%% step %d: loss %.3f, validation %s%s", progress * 100, step, loss, shown, mark
+        )
+
+    def _checkpoint(self) -> None:
+        moments = {f"optimizer/{i}": v.numpy() for i, v in enumerate(self.optimizer.variables)}
+        state = {
+            "schedule": asdict(self.schedule),
+            "peak_rate": self.peak_rate,
+            "history": self.history,
+        }
+        tensors = tensors_of(self.model) | moments
+        save_weights(self.run.last, replace(self.header, tensors=tensors, state=state))
