@@ -1,0 +1,1 @@
+"""Latency, memory and cost on this device."""

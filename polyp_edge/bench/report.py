@@ -1,0 +1,46 @@
+"""A whole benchmark, as versioned JSON-ready data."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+from ..runtime.engines import open_engine
+from ..runtime.model import Model
+from ..runtime.modelfile import ModelFile
+from ..synthetic import draw_frame
+from .device import describe_device
+from .fresh import measure_fresh
+from .latency import time_models
+
+FORMAT_VERSION = 1
+
+
+def run_bench(
+    files: Sequence[ModelFile], threads: Sequence[int], frame_size: tuple[int, int], frames: int
+) -> dict[str, Any]:
+    frame, _ = draw_frame(*frame_size)
+    cases = list(product(files, threads))
+    models = [Model(file.info, open_engine(file, count)) for file, count in cases]
+    results = [
+        {
+            "model": file.info.name,
+            "engine": file.engine,
+            "precision": file.info.precision,
+            "threads": count,
+            "latency_ms": latency,
+            "fps": 1000 / latency["total"]["mean"],
+            **measure_fresh(file.origin, count, frame),
+            "parameters": file.info.parameters,
+            "flops": file.info.flops,
+            "file_bytes": len(file.data),
+            "sha256": file.info.sha256,
+        }
+        for (file, count), latency in zip(cases, time_models(models, frame, frames), strict=True)
+    ]
+    return {
+        "format_version": FORMAT_VERSION,
+        "device": describe_device(),
+        "frame_size": list(frame_size),
+        "frames": frames,
+        "results": results,
+    }

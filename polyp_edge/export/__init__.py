@@ -1,0 +1,1 @@
+"""Convert, quantize and verify. The one part that needs TensorFlow."""

@@ -1,0 +1,103 @@
+"""Weights in, verified model files out: calibrate, convert, verify, describe, write."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..datasets.samples import Sample
+from ..files import refuse_overwrite, write_whole
+from ..networks import polypedge
+from ..networks.cost import count_flops
+from ..networks.weights import Weights, assign
+from ..runtime.anchors import make_anchors
+from ..runtime.engines import default_threads, open_engine
+from ..runtime.errors import ModelError
+from ..runtime.modelfile import PREPROCESSING, ModelInfo, parse_model_file
+from . import to_onnx, to_tflite
+from .calibration import choose_pictures
+from .graph import Graph
+from .prepare import equalise, fold_batch_norm
+from .threshold import tune
+from .verify import Agreement, compare
+
+log = logging.getLogger(__name__)
+UNTUNED_THRESHOLD = 0.3
+NMS_IOU = 0.3  # polyps seldom overlap
+_CONVERTERS = {"tflite": to_tflite, "onnx": to_onnx}
+
+
+@dataclass(frozen=True)
+class Exported:
+    info: ModelInfo
+    files: dict[Path, Agreement]
+    accuracy: list[dict[str, Any]]  # on the validation split: the float model, then each file
+
+
+def export(
+    weights: Weights,
+    images: list[Path],
+    out: Path,
+    *,
+    formats: Sequence[str] = ("tflite", "onnx"),
+    precision: str = "int8",
+    validation: list[Sample] | None = None,
+    overwrite: bool = False,
+) -> Exported:
+    """Nothing is written unless every file follows the float model on held-back `images`."""
+    recipe = weights.recipe
+    paths = {suffix: out / f"{recipe.name}.{precision}.{suffix}" for suffix in formats}
+    refuse_overwrite(paths.values(), overwrite)
+    for name, tensor in weights.tensors.items():
+        if not np.isfinite(tensor).all():
+            raise ModelError(f"{recipe.name}: the weights are damaged: {name} is not finite")
+    pictures = choose_pictures(images, recipe.network.input_size)
+
+    model = polypedge.build(recipe.network)
+    assign(model, weights, recipe.name)
+    info = ModelInfo(
+        name=recipe.name,
+        precision=precision,
+        input_size=recipe.network.input_size,
+        preprocessing=PREPROCESSING,
+        anchors=recipe.network.anchor_levels(),
+        score_threshold=weights.score_threshold or UNTUNED_THRESHOLD,
+        nms_iou=NMS_IOU,
+        parameters=model.count_params(),
+        flops=count_flops(model),
+        training_data=weights.training_data,
+        recipe=recipe.model_dump(),
+    )
+    reference = Graph(model)
+    expected = [reference(picture) for picture in pictures.check]
+    folded = fold_batch_norm(model)
+    if precision == "int8":
+        equalise(folded, pictures.calibration)
+
+    converted, engines, agreements = {}, {}, {}
+    for suffix, path in paths.items():
+        log.info("converting to %s", path.name)
+        converter = _CONVERTERS[suffix]
+        converted[suffix] = converter.convert(Graph(folded), precision, pictures.calibration)
+        file = parse_model_file(converter.describe(converted[suffix], info), path.name)
+        engines[path.name] = engine = open_engine(file, default_threads())
+        actual = [engine(picture) for picture in pictures.check]
+        agreements[path] = agreement = compare(expected, actual, make_anchors(info.anchors))
+        if not agreement.sound:
+            raise ModelError(
+                f"{path.name}: conversion damaged the model ({agreement} against float), so no "
+                "file was written; calibrate on more, and more typical, images"
+            )
+
+    accuracy: list[dict[str, Any]] = []
+    if validation:
+        log.info("choosing the threshold on %d validation frames", len(validation))
+        info, accuracy = tune(info, reference, engines, validation)
+    elif weights.score_threshold is None:
+        log.warning("the threshold is untuned; export the run's folder to have it chosen")
+    for suffix, path in paths.items():
+        write_whole(path, _CONVERTERS[suffix].describe(converted[suffix], info))
+    return Exported(info, agreements, accuracy)
