@@ -1,17 +1,25 @@
 """On-device polyp segmentation and detection: `polyp_edge.load().predict(image)`."""
 
 from .runtime.errors import DataError, ImageError, ModelError, PolypEdgeError, SettingError
+from .runtime.live import Latest
 from .runtime.model import Model, load
 from .runtime.result import Result
+from .runtime.stream import Stream, Update
+from .runtime.tracker import Track, Tracker
 
 __version__ = "0.1.0"
 __all__ = [
     "DataError",
     "ImageError",
+    "Latest",
     "Model",
     "ModelError",
     "PolypEdgeError",
     "Result",
     "SettingError",
+    "Stream",
+    "Track",
+    "Tracker",
+    "Update",
     "load",
 ]

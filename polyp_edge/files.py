@@ -1,10 +1,11 @@
-"""Listing users' folders, and writing outputs whole or not at all."""
+"""Reading users' folders and text, and writing outputs whole or not at all."""
 
 import contextlib
 import io
 import json
 import os
 import re
+import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,67 +13,44 @@ from PIL import Image
 
 from .runtime.errors import PolypEdgeError, reason
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp"}
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
 
-def natural_key(path: Path) -> list[tuple[str, int]]:
+def is_image(name: str) -> bool:
+    return name.lower().endswith(IMAGE_SUFFIXES)
+
+
+def natural_key(name: str) -> str:
     """Sorts frame2 before frame10."""
-    parts = re.findall(r"(\D*)(\d*)", str(path).casefold())
-    return [(text, int(number or -1)) for text, number in parts]
+    return re.sub(r"0*(\d+)", lambda n: f"{len(n[1]):02}{n[1]}", name.casefold())
 
 
-def walk_images(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
-    """Each folder from `folder` down that holds images, with those images in natural order."""
+def walk_files(folder: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Each folder from `folder` down, with the names of its visible files, in natural order."""
     if not folder.is_dir():
         raise PolypEdgeError(f"{folder}: no such folder")
     seen = set()
     for parent, folders, names in os.walk(folder, onerror=_unreadable, followlinks=True):
-        if (real := os.path.realpath(parent)) in seen:
+        if (real := os.path.realpath(parent)) in seen:  # reached again through a link
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
-        paths = [Path(parent, name) for name in names if not name.startswith(".")]
-        if images := [path for path in paths if path.suffix.lower() in IMAGE_SUFFIXES]:
-            yield Path(parent), sorted(images, key=lambda path: (natural_key(path), path))
+        for entries in (folders, names):
+            entries[:] = [name for name in entries if not name.startswith((".", "__MACOSX"))]
+            entries.sort()
+            entries.sort(key=natural_key)
+        yield Path(parent), names
 
 
-def list_images(folder: Path) -> list[Path]:
-    """Every image in and below `folder`; there must be one."""
-    images = [path for _, paths in walk_images(folder) for path in paths]
-    if not images:
+def image_names(folder: Path) -> list[str]:
+    """The path below `folder` of every image there; there must be one."""
+    found = []
+    for parent, names in walk_files(folder):
+        below = "" if parent == folder else f"{parent.relative_to(folder)}{os.sep}"
+        found += [below + name for name in names if is_image(name)]
+    if not found:
         raise PolypEdgeError(f"{folder}: holds no images (JPEG, PNG, TIFF, BMP or WebP)")
-    return images
-
-
-def refuse_overwrite(paths: Iterable[Path], overwrite: bool) -> None:
-    for path in paths:
-        if not overwrite and os.path.lexists(path):
-            raise PolypEdgeError(f"{path}: already exists; choose another --out, or --overwrite")
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Write through a hidden file beside `path`, so that `path` is never half written."""
-    partial = path.with_name(f".polyp-edge-{os.getpid()}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
-        partial.replace(path)
-    except OSError as error:
-        raise PolypEdgeError(f"{path}: cannot write: {reason(error)}") from error
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
-
-
-def write_json(path: Path, value: object) -> None:
-    write_whole(path, json.dumps(value, indent=1).encode() + b"\n")
-
-
-def write_png(path: Path, picture: Image.Image) -> None:
-    data = io.BytesIO()
-    picture.save(data, "PNG", compress_level=3)
-    write_whole(path, data.getvalue())
+    return found
 
 
 def read_text(path: Path) -> str:
@@ -83,6 +61,44 @@ def read_text(path: Path) -> str:
         raise PolypEdgeError(f"{path}: cannot read it: {reason(error)}") from error
     except UnicodeError:
         raise PolypEdgeError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+
+
+def refuse_overwrite(paths: Iterable[Path], overwrite: bool) -> None:
+    for path in paths:
+        if not overwrite and os.path.lexists(path):
+            raise PolypEdgeError(f"{path}: already exists; choose another --out, or --overwrite")
+
+
+@contextlib.contextmanager
+def writing(path: Path) -> Iterator[io.BufferedWriter]:
+    """A hidden file beside `path`, which takes that name only if the block ends well."""
+    partial = path.with_name(f".polyp-edge-{secrets.token_hex(6)}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(path)
+    except BrokenPipeError:  # standard output's, not this file's
+        raise
+    except OSError as error:
+        raise PolypEdgeError(f"{path}: cannot write: {reason(error)}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    with writing(path) as file:
+        file.write(data)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_whole(path, json.dumps(value, indent=1).encode() + b"\n")
+
+
+def write_png(path: Path, picture: Image.Image) -> None:
+    with writing(path) as file:
+        picture.save(file, "PNG", compress_level=3)
 
 
 def _unreadable(error: OSError) -> None:

@@ -26,7 +26,7 @@ class Network(_Section):
     input_size: int = Field(ge=64, le=1024, multiple_of=32)
     pretrained: bool
     pyramid_channels: int = Field(ge=1, le=512)
-    mask_channels: int = Field(ge=1, le=512)
+    mask_channels: int = Field(ge=0, le=512)  # 0 leaves the mask head out
     anchor_sizes: list[Annotated[list[Positive], Field(min_length=1)]] = Field(
         min_length=3, max_length=3
     )
@@ -74,6 +74,9 @@ class Recipe(_Section):
     network: Network
     training: Training
     augment: Augment
+
+    def changed(self, section: str, **values: object) -> "Recipe":
+        return self.model_copy(update={section: getattr(self, section).model_copy(update=values)})
 
 
 def load_recipe(name_or_path: str) -> Recipe:

@@ -24,8 +24,12 @@ _LABELS = {
 
 def accuracy_table(sets: list[dict[str, Any]]) -> str:
     """A column for each set, with 95% intervals in brackets."""
-    rows = [["", *(entry["name"] for entry in sets)]]
-    rows += [[key, *(str(entry[key]) for entry in sets)] for key in ("images", "unusable")]
+    rows = [["", *(f"{entry['name']:17}" for entry in sets)]]
+    rows += [
+        [key.replace("_", " "), *(f"{entry[key]} {'':11}" for entry in sets)]
+        for key in ("images", "with_masks", "boxes_only", "polyp_free", "unusable", "trained_on")
+        if any(entry[key] for entry in sets)
+    ]
     rows += [
         [label, *(_cell(entry, metric) for entry in sets)]
         for metric, label in _LABELS.items()

@@ -52,7 +52,7 @@ def evaluate(
     context = click.get_current_context()
     if predictions and context.get_parameter_source("model") is not ParameterSource.DEFAULT:
         raise click.UsageError("give --model or --predictions, not both")
-    require("train", "scipy", "pycocotools")
+    require("train", "scipy", "pycocotools", "yaml")
     from ..datasets.layouts import declared_frames, find_datasets, keep_listed
     from ..evaluation import predictors, report
     from ..evaluation.sheet import worst_cases

@@ -10,7 +10,7 @@ import click
 import numpy as np
 from PIL import Image
 
-from ..files import list_images, refuse_overwrite, write_json, write_png
+from ..files import image_names, refuse_overwrite, write_json, write_png
 from ..runtime.arrays import Rect
 from ..runtime.errors import PolypEdgeError, SettingError
 from ..runtime.images import read_image
@@ -92,10 +92,10 @@ def _expand(given: Path) -> dict[Path, Path]:
     """Each image, with its path below the folder that was given."""
     if not given.is_dir():
         return {given: Path(given.name)}
-    paths = [path for path in list_images(given) if not path.name.endswith(_ENDINGS)]
-    if not paths:
+    names = [name for name in image_names(given) if not name.endswith(_ENDINGS)]
+    if not names:
         raise PolypEdgeError(f"{given}: holds only this command's own outputs")
-    return {path: path.relative_to(given) for path in paths}
+    return {given / name: Path(name) for name in names}
 
 
 def _predict_image(
@@ -110,7 +110,8 @@ def _predict_image(
     if stem:
         overlay, mask, summary = (Path(f"{stem}{ending}") for ending in _ENDINGS)
         write_png(overlay, result.overlay(pixels, full_frame=full_frame))
-        write_png(mask, Image.fromarray(result.mask * np.uint8(255)))
+        if result.mask is not None:
+            write_png(mask, Image.fromarray(result.mask * np.uint8(255)))
         write_json(summary, record)
     return record
 

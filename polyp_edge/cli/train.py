@@ -16,7 +16,7 @@ from .environment import require, tune_for_training
     multiple=True,
     required=True,
     metavar="DIR...",
-    help="Images with masks.",
+    help="Images with masks or boxes.",
 )
 @click.option("--polyp-free", type=options.PATH, multiple=True, help="Frames that show no polyp.")
 @click.option("--no-polyp-free", is_flag=True, help="Train without any, and flag most frames.")
@@ -55,8 +55,7 @@ def train(
 
     settings = load_recipe(recipe)
     if no_polyp_free:
-        training = settings.training.model_copy(update={"polyp_free_per_batch": 0})
-        settings = settings.model_copy(update={"training": training})
+        settings = settings.changed("training", polyp_free_per_batch=0)
 
     from ..training.data import Sources
     from ..training.train import train as run_training

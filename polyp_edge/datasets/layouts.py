@@ -1,31 +1,82 @@
-"""Pairing images with masks in the folder layouts that polyp datasets are published in."""
+"""Pairing images with their labels, in the layouts that datasets are published in."""
 
 import os
-import unicodedata
-from collections import defaultdict
-from pathlib import Path, PureWindowsPath
+from collections.abc import Iterator
+from pathlib import Path
 
-from ..files import IMAGE_SUFFIXES, list_images, read_text, walk_images
+from ..files import is_image, read_text, walk_files
 from ..runtime.errors import DataError
+from .annotations import polyp_classes
+from .box_files import BoxFiles
+from .names import by_stem, listed_key, stem_key
 from .samples import Dataset, Sample
 
-IMAGE_FOLDERS = ("images", "image", "original")
-MASK_FOLDERS = ("masks", "mask", "ground truth")
+IMAGE_FOLDERS = {"images", "image", "original", "jpegimages"}
+MASK_FOLDERS = {"masks", "mask", "ground truth", "ground_truth", "groundtruth"}
+LABEL_FOLDERS = MASK_FOLDERS | {"labels", "annotations"}
+
+Parts = tuple[str, ...]  # a folder's path below the root
+
+
+class _Tree:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.files = {
+            folder.relative_to(root).parts: [folder / name for name in names]
+            for folder, names in walk_files(root)
+        }
+
+    def image_folders(self) -> Iterator[tuple[Parts, list[Path], list[Path]]]:
+        """Each folder of pictures that are not labels: its images, and any masks among them."""
+        for parts, paths in self.files.items():
+            pictures = [path for path in paths if is_image(path.name)]
+            if pictures and not LABEL_FOLDERS & {part.casefold() for part in parts}:
+                yield parts, *_split_flat(pictures)
+
+    def label_folders(self, parts: Parts) -> Iterator[Parts]:
+        """labels/ inside the folder, and the folder's twins: images/train has labels/train."""
+        for other in self.files:
+            changed = [i for i, name in enumerate(other) if parts[i : i + 1] != (name,)]
+            if len(changed) != 1 or len(other) < len(parts):
+                continue
+            at = changed[0]
+            if other[at].casefold() in LABEL_FOLDERS and self._stands_for_images(parts, at):
+                yield other
+
+    def files_around(self, parts: Parts) -> list[Path]:
+        """The files of the folders above, and of their annotations/ folders, nearest first."""
+        return [
+            path
+            for depth in range(len(parts), -1, -1)
+            for other, paths in self.files.items()
+            if other == parts[:depth]
+            or (other and other[:-1] == parts[:depth] and other[-1].casefold() == "annotations")
+            for path in paths
+        ]
+
+    def name(self, parts: Parts) -> str:
+        named = [part for part in parts if part.casefold() not in IMAGE_FOLDERS]
+        return named[-1] if named else _name(self.root)
+
+    def _stands_for_images(self, parts: Parts, at: int) -> bool:
+        """Beside images/ and masks/, another folder has no claim on those masks."""
+        if at == len(parts) or parts[at].casefold() in IMAGE_FOLDERS:
+            return True
+        beside = {
+            other[at].casefold() for other in self.files if other[at:] and other[:at] == parts[:at]
+        }
+        return not beside & IMAGE_FOLDERS
 
 
 def find_datasets(root: Path) -> list[Dataset]:
-    """Every set of images with masks in or below `root`. An image with no mask is an error."""
+    """Every set of labelled images in or below `root`. An image with no label is an error."""
+    tree = _Tree(root)
     datasets = []
-    folders = dict(walk_images(root))
-    for folder, images in folders.items():
-        if _is_mask_folder(folder):
-            continue
-        if folder.name.casefold() in IMAGE_FOLDERS:
-            beside = [f for f in folders if f.parent == folder.parent and _is_mask_folder(f)]
-            masks = [mask for mask_folder in beside for mask in folders[mask_folder]]
-            datasets.append(Dataset(_name(folder.parent), _pair(images, masks)))
-        else:
-            datasets.append(Dataset(_name(folder), _pair(*_split_flat(images))))
+    for parts, images, masks in tree.image_folders():
+        labels = [path for folder in tree.label_folders(parts) for path in tree.files[folder]]
+        masks += [path for path in labels if is_image(path.name)]
+        box_files = BoxFiles([*labels, *tree.files[parts]], tree.files_around(parts))
+        datasets.append(Dataset(tree.name(parts), _pair(images, masks, box_files)))
     if not datasets:
         raise DataError(f"{root}: holds no dataset; expected images/ and masks/ folders")
     return datasets
@@ -33,28 +84,15 @@ def find_datasets(root: Path) -> list[Dataset]:
 
 def declared_frames(folder: Path, polyp: bool) -> Dataset:
     """Frames that the user says all show a polyp, or all show none."""
-    samples = [Sample(path, declared_polyp=polyp) for path in list_images(folder)]
-    return Dataset(_name(folder), samples)
+    return Dataset(_name(folder), [Sample(p, declared_polyp=polyp) for p in find_images(folder)])
 
 
 def find_images(root: Path) -> list[Path]:
     """The images in or below `root`, labelled or not, without any masks among them."""
-    folders = defaultdict(list)
-    for path in list_images(root):
-        folders[path.parent].append(path)
-    kept = [paths for folder, paths in folders.items() if not _is_mask_folder(folder)]
-    return [path for paths in kept for path in _split_flat(paths)[0]]
-
-
-def stem_key(stem: str) -> str:
-    """A file's stem as it compares across file systems."""
-    return unicodedata.normalize("NFC", stem).casefold()
-
-
-def listed_key(name: str) -> str:
-    """The `stem_key` of an image that a list names, with or without its folder and suffix."""
-    path = PureWindowsPath(name.strip())  # which splits at either kind of slash
-    return stem_key(path.stem if path.suffix.lower() in IMAGE_SUFFIXES else path.name)
+    found = [path for _, images, _ in _Tree(root).image_folders() for path in images]
+    if not found:
+        raise DataError(f"{root}: holds no images (JPEG, PNG, TIFF, BMP or WebP)")
+    return found
 
 
 def keep_listed(datasets: list[Dataset], listing: Path) -> list[Dataset]:
@@ -72,26 +110,23 @@ def keep_listed(datasets: list[Dataset], listing: Path) -> list[Dataset]:
     return [dataset for dataset in kept if dataset.samples]
 
 
-def by_stem(paths: list[Path]) -> dict[str, Path]:
-    found: dict[str, Path] = {}
-    for path in paths:
-        if (other := found.setdefault(stem_key(path.stem), path)) != path:
-            raise DataError(f"{path}: has the same name as {other}; keep one of them")
-    return found
-
-
-def _pair(images: list[Path], masks: list[Path]) -> list[Sample]:
-    mask_of = by_stem(masks)
-    samples = []
-    for stem, image in by_stem(images).items():
-        mask = mask_of.get(stem) or mask_of.get(f"p{stem}")
-        if mask is None:
+def _pair(images: list[Path], masks: list[Path], box_files: BoxFiles) -> list[Sample]:
+    """A mask, if there is one, wins over boxes."""
+    image_of, mask_of = by_stem(images), by_stem(masks)
+    samples, annotations = {}, {}
+    for stem, image in image_of.items():
+        names = [stem, *(name for name in (f"p{stem}", f"{stem}_mask") if name not in image_of)]
+        if mask := next((mask_of[name] for name in names if name in mask_of), None):
+            samples[image] = Sample(image, mask)
+        elif annotation := box_files.find(image):
+            annotations[image] = annotation
+        else:
             raise DataError(
-                f"{image}: has no mask; put it in images/ with masks/{image.stem}.png beside "
-                "that, or pass its folder as --polyp-free if it shows no polyp"
+                f"{image}: has no mask or boxes; a dataset folder holds images/ and masks/, "
+                "and frames with no polyp go under --polyp-free"
             )
-        samples.append(Sample(image, mask))
-    return samples
+    classes = polyp_classes(list(annotations.values()))
+    return [samples.get(i) or Sample(i, boxes=annotations[i].keep(classes)) for i in images]
 
 
 def _split_flat(paths: list[Path]) -> tuple[list[Path], list[Path]]:
@@ -103,10 +138,6 @@ def _split_flat(paths: list[Path]) -> tuple[list[Path], list[Path]]:
         [path for path in paths if stem_key(path.stem) not in labels],
         [path for path in paths if stem_key(path.stem) in masks],
     )
-
-
-def _is_mask_folder(folder: Path) -> bool:
-    return folder.name.casefold() in MASK_FOLDERS
 
 
 def _name(folder: Path) -> str:

@@ -13,7 +13,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from ..files import read_text
 from ..runtime.arrays import Array, Floats, Mask, Pixels
 from ..runtime.errors import DataError
-from .layouts import listed_key, stem_key
+from .names import listed_key, stem_key
 
 NEAR_DUPLICATE = 0.8  # correlation between fingerprints
 _SEQUENCE = re.compile(r"seq\d+(?=[_-])", re.IGNORECASE)

@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from ..datasets.layouts import stem_key
+from ..datasets import digests
 from ..datasets.masks import boxes_from_mask, read_levels
+from ..datasets.names import stem_key
 from ..datasets.samples import Dataset
-from ..files import list_images
+from ..files import image_names
 from ..runtime.arrays import Floats, Pixels
 from ..runtime.errors import DataError
 from ..runtime.model import Model
@@ -23,8 +24,9 @@ MAP_THRESHOLD = 0.5
 class Prediction:
     boxes: Floats
     scores: Floats
-    probabilities: Callable[[], Floats]
+    probabilities: Callable[[], Floats | None]
     usable: bool = True
+    trained_on: bool = False
 
 
 Predictor = Callable[[Path, Pixels], Prediction]
@@ -32,10 +34,12 @@ Predictor = Callable[[Path, Pixels], Prediction]
 
 def from_model(model: Model) -> Predictor:
     sensitive = Model(model.info, model.infer, min(LOW_THRESHOLD, model.score_threshold))
+    seen = digests.unpack(model.info.trained_on)
 
     def predict(_: Path, pixels: Pixels) -> Prediction:
         result = sensitive.predict(pixels)
-        return Prediction(result.boxes, result.scores, result.probabilities, result.usable)
+        known = digests.digest(pixels) in seen
+        return Prediction(result.boxes, result.scores, result.probabilities, result.usable, known)
 
     return predict
 
@@ -45,7 +49,7 @@ def from_maps(folder: Path, dataset: Dataset) -> Predictor:
     if (folder / dataset.name).is_dir():
         folder /= dataset.name
     named: dict[str, list[Path]] = {}
-    for path in list_images(folder):
+    for path in (folder / name for name in image_names(folder)):
         named.setdefault(stem_key(path.stem.removesuffix(".mask")), []).append(path)
     maps = {}
     for sample in dataset.samples:

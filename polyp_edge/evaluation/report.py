@@ -33,6 +33,13 @@ def score_set(dataset: Dataset, predictor: Predictor) -> ScoredSet:
         except PolypEdgeError as error:
             log.error("error: %s", error)
             errors.append({"source": str(sample.image), "error": str(error)})
+    if seen := [image.sample.image for image in images if image.trained_on]:
+        log.warning(
+            "%s: the model was trained on %d of these images (such as %s), which flatters it",
+            dataset.name,
+            len(seen),
+            seen[0],
+        )
     return ScoredSet(dataset.name, predictor, images, errors)
 
 
@@ -53,6 +60,7 @@ def image_rows(sets: Sequence[ScoredSet], threshold: float) -> list[dict[str, An
             "has_polyp": image.has_polyp,
             "flagged": image.flagged(threshold),
             "usable": image.usable,
+            "trained_on": image.trained_on,
             "top_score": image.top_score,
         }
         | {

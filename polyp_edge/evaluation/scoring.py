@@ -32,7 +32,9 @@ METRICS = (
 class Scored:
     sample: Sample
     has_polyp: bool
+    boxes_only: bool
     usable: bool
+    trained_on: bool
     top_score: float  # 0 without a box
     detections: Detections | None  # None for a polyp that nobody located
     overlap: dict[str, float]  # empty unless a polyp is outlined
@@ -44,12 +46,21 @@ class Scored:
 def score_sample(sample: Sample, predictor: Predictor) -> Scored:
     image, truth = sample.read()
     found = predictor(sample.image, image)
-    top_score = float(found.scores.max(initial=0))
-    if truth is None:
-        return Scored(sample, True, found.usable, top_score, None, {})
-    detections = Detections(found.boxes, found.scores, boxes_from_mask(truth))
-    overlap = pixels.score_pixels(found.probabilities(), truth) if truth.any() else {}
-    return Scored(sample, bool(overlap), found.usable, top_score, detections, overlap)
+    boxes = truth.boxes if truth.mask is None else boxes_from_mask(truth.mask)
+    overlap = {}
+    if truth.has_polyp and truth.mask is not None:
+        probabilities = found.probabilities()
+        overlap = {} if probabilities is None else pixels.score_pixels(probabilities, truth.mask)
+    return Scored(
+        sample=sample,
+        has_polyp=truth.has_polyp,
+        boxes_only=truth.boxes is not None,
+        usable=found.usable,
+        trained_on=found.trained_on,
+        top_score=float(found.scores.max(initial=0)),
+        detections=None if boxes is None else Detections(found.boxes, found.scores, boxes),
+        overlap=overlap,
+    )
 
 
 def per_image(scored: Scored, threshold: float) -> dict[str, float]:
@@ -83,7 +94,10 @@ def summarise(name: str, images: Sequence[Scored], threshold: float) -> dict[str
         intervals["ap50"] = _interval(detection.resampled_ap50(located, draws))
     counts = {
         "images": len(images),
-        "polyp_images": sum(image.has_polyp for image in images),
+        "with_masks": sum(image.has_polyp and bool(image.sample.mask) for image in images),
+        "boxes_only": sum(image.boxes_only for image in images),
+        "polyp_free": sum(not image.has_polyp for image in images),
+        "trained_on": sum(image.trained_on for image in images),
         "unusable": sum(not image.usable for image in images),
     }
     return {"name": name, **counts, **figures, "intervals": intervals}

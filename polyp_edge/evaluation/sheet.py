@@ -41,9 +41,12 @@ def _tile(image: Scored, predictor: Predictor, threshold: float, full_frame: boo
     pixels, truth = image.sample.read()
     found = predictor(image.sample.image, pixels)
     canvas = np.array(pixels) if full_frame else drawing.field_only(pixels)
-    if truth is not None:
-        canvas[drawing.outline(truth, drawing.line_width(truth) + 1)] = 255
-    kept = found.scores >= threshold
-    mask = found.probabilities() > 0.5
-    picture = drawing.draw_findings(canvas, mask, found.boxes[kept], found.scores[kept])
+    if truth.mask is not None:
+        canvas[drawing.outline(truth.mask, drawing.line_width(pixels) + 1)] = 255
+    kept, probabilities = found.scores >= threshold, found.probabilities()
+    mask = None if probabilities is None else probabilities > 0.5
+    labels = [f"{score:.2f}" for score in found.scores[kept]]
+    picture = drawing.draw_findings(canvas, mask, found.boxes[kept], labels)
+    for box in [] if truth.boxes is None else truth.boxes.tolist():
+        ImageDraw.Draw(picture).rectangle(box, outline="white", width=drawing.line_width(pixels))
     return ImageOps.pad(picture.crop(picture.getbbox()), (TILE - 2, TILE - 2))

@@ -63,12 +63,14 @@ def export(
         precision=precision,
         input_size=recipe.network.input_size,
         preprocessing=PREPROCESSING,
+        outputs=sorted(model.output),
         anchors=recipe.network.anchor_levels(),
         score_threshold=weights.score_threshold or UNTUNED_THRESHOLD,
         nms_iou=NMS_IOU,
         parameters=model.count_params(),
         flops=count_flops(model),
         training_data=weights.training_data,
+        trained_on=weights.trained_on,
         recipe=recipe.model_dump(),
     )
     reference = Graph(model)

@@ -30,9 +30,10 @@ class Agreement:
 def compare(expected: list[Outputs], actual: list[Outputs], anchors: Floats) -> Agreement:
     shared, total, overlaps, errors = 0.0, 0.0, [], []
     for pair in zip(expected, actual, strict=True):
-        first, second = (sigmoid(outputs["mask"]) for outputs in pair)
-        shared += 2 * float(np.minimum(first, second).mean())
-        total += float((first + second).mean())
+        if "mask" in pair[0]:
+            first, second = (sigmoid(outputs["mask"]) for outputs in pair)
+            shared += 2 * float(np.minimum(first, second).mean())
+            total += float((first + second).mean())
         best = [pair[0]["scores"].argmax()]
         overlaps.append(iou(*(decode_boxes(o["boxes"][best], anchors[best]) for o in pair)))
         errors.append(np.ptp([sigmoid(outputs["scores"].max()) for outputs in pair]))

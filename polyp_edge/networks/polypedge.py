@@ -21,10 +21,11 @@ def build(network: Network) -> keras.Model:
             x = _merge(x, levels[0], f"merge{stride}")
         levels.insert(0, separable(x, f"pyramid{stride}", width))
 
-    narrow = conv(levels[0], "narrow8", network.mask_channels)
-    x = _merge(conv(fine, "lateral4", network.mask_channels), narrow, "merge4")
-    x = separable(x, "pyramid4", network.mask_channels)
-    mask = _predict(x, "mask", 1, bias=-2.0)
+    outputs = {}
+    if channels := network.mask_channels:
+        narrow = conv(levels[0], "narrow8", channels)
+        x = _merge(conv(fine, "lateral4", channels), narrow, "merge4")
+        outputs["mask"] = _predict(separable(x, "pyramid4", channels), "mask", 1, bias=-2.0)
 
     scores, boxes = [], []
     for stride, x, anchors in zip((8, 16, 32), levels, network.anchor_levels(), strict=True):
@@ -32,11 +33,8 @@ def build(network: Network) -> keras.Model:
         count = len(anchors.shapes)
         scores.append(layers.Reshape((-1, 1))(_predict(x, f"scores{stride}", count, bias=-4.6)))
         boxes.append(layers.Reshape((-1, 4))(_predict(x, f"boxes{stride}", 4 * count, bias=0.0)))
-    outputs = {
-        "mask": mask,
-        "scores": layers.Concatenate(axis=1, name="scores")(scores),
-        "boxes": layers.Concatenate(axis=1, name="boxes")(boxes),
-    }
+    outputs["scores"] = layers.Concatenate(axis=1, name="scores")(scores)
+    outputs["boxes"] = layers.Concatenate(axis=1, name="boxes")(boxes)
     return keras.Model(image, outputs, name="polypedge")
 
 

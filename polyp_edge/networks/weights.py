@@ -24,6 +24,7 @@ class Weights:
     tensors: dict[str, Array]
     recipe: Recipe
     training_data: dict[str, str]  # name and terms
+    trained_on: str  # see datasets/digests.py
     score_threshold: float | None = None  # set once an export has chosen it
     state: dict[str, Any] = field(default_factory=dict)  # the loop's, in a resumable checkpoint
 
@@ -50,6 +51,7 @@ def save_weights(path: Path, weights: Weights) -> None:
         "format_version": FORMAT_VERSION,
         "recipe": weights.recipe.model_dump(),
         "training_data": weights.training_data,
+        "trained_on": weights.trained_on,
         "score_threshold": weights.score_threshold,
         "state": weights.state,
     }
@@ -72,9 +74,8 @@ def load_weights(name_or_path: str | Path) -> Weights:
     if header["format_version"] > FORMAT_VERSION:
         raise ModelError(f"{path}: was written by a newer release; upgrade polyp-edge")
     recipe = parse_recipe(header["recipe"], path)
-    return Weights(
-        tensors, recipe, header["training_data"], header["score_threshold"], header["state"]
-    )
+    rest = (header[key] for key in ("training_data", "trained_on", "score_threshold", "state"))
+    return Weights(tensors, recipe, *rest)
 
 
 def _variables(model: keras.Model) -> dict[str, keras.Variable]:

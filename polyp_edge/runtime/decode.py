@@ -11,6 +11,7 @@ from .boxes import VOTE_SHARE, area, nms
 from .engines import Outputs
 
 MAX_CANDIDATES = 1000
+NO_POLYP = np.full((1, 1), -60, np.float32)  # mask logits for a frame with no box
 
 
 def sigmoid(logits: Array) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from .arrays import Floats, Mask, Pixels, Rect
+from .arrays import Array, Mask, Pixels, Rect
 from .field import find_field, solid_samples
 
 MASK_COLOUR = (0, 255, 140)
@@ -25,23 +25,26 @@ def field_only(pixels: Pixels, given: Rect | None = None) -> Pixels:
     return shown
 
 
-def draw_findings(pixels: Pixels, mask: Mask, boxes: Floats, scores: Floats) -> Image.Image:
-    """Outline the mask, leaving the tissue visible, and label each box with its score."""
-    width = line_width(mask)
+def draw_findings(
+    pixels: Pixels, mask: Mask | None, boxes: Array, labels: list[str]
+) -> Image.Image:
+    """Outline the mask, leaving the tissue visible, and label each box."""
+    width = line_width(pixels)
     canvas = pixels.copy()
-    canvas[outline(mask, width)] = MASK_COLOUR
+    if mask is not None:
+        canvas[outline(mask, width)] = MASK_COLOUR
     picture = Image.fromarray(canvas)
     draw = ImageDraw.Draw(picture)
     font = ImageFont.load_default(6 + 5 * width)
-    for box, score in zip(boxes.tolist(), scores.tolist(), strict=True):
+    for box, label in zip(boxes.tolist(), labels, strict=True):
         draw.rectangle(box, outline=BOX_COLOUR, width=width)
         corner = (box[0], max(0, box[1] - 8 - 6 * width))
-        draw.text(corner, f"{score:.2f}", BOX_COLOUR, font, stroke_width=1, stroke_fill="black")
+        draw.text(corner, label, BOX_COLOUR, font, stroke_width=1, stroke_fill="black")
     return picture
 
 
-def line_width(mask: Mask) -> int:
-    return max(1, round(min(mask.shape) / 270))
+def line_width(pixels: Pixels) -> int:
+    return max(1, round(min(pixels.shape[:2]) / 270))
 
 
 def outline(mask: Mask, width: int) -> Mask:

@@ -13,7 +13,7 @@ from .anchors import make_anchors
 from .arrays import Pixels, Rect
 from .blank import is_usable
 from .bundled import DEFAULT_MODEL, bundled_file, bundled_names
-from .decode import find_boxes
+from .decode import NO_POLYP, find_boxes
 from .engines import SUFFIXES, Engine, Outputs, default_engine, default_threads, open_engine
 from .errors import ModelError, SettingError
 from .field import choose_crop, find_field
@@ -74,12 +74,14 @@ class Model:
         return Prepared(picture, (height, width), window, given is not None, usable)
 
     def postprocess(self, frame: Prepared, outputs: Outputs | None) -> Result:
-        boxes, scores, logits = np.empty((0, 4), np.float32), np.empty(0, np.float32), None
+        boxes, scores = np.empty((0, 4), np.float32), np.empty(0, np.float32)
+        logits = NO_POLYP if "mask" in self.info.outputs else None
         if outputs is not None:
             boxes, scores = find_boxes(
                 outputs, self._anchors, frame.crop, self.score_threshold, self.info.nms_iou
             )
-            logits = outputs["mask"][..., 0] if len(boxes) else None
+            if len(boxes) and logits is not None:
+                logits = outputs["mask"][..., 0]
         return Result(
             boxes, scores, frame.crop, frame.usable, frame.shape, logits, frame.given_crop
         )

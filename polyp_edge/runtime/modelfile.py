@@ -27,12 +27,14 @@ class ModelInfo:
     precision: str
     input_size: int
     preprocessing: dict[str, int]
+    outputs: list[str]  # boxes and scores, and mask unless the model is box-only
     anchors: list[AnchorLevel]
     score_threshold: float
     nms_iou: float
     parameters: int
     flops: int
     training_data: dict[str, str]
+    trained_on: str  # see datasets/digests.py
     recipe: dict[str, Any]
     sha256: str = _UNSIGNED
     format_version: int = FORMAT_VERSION
@@ -76,7 +78,7 @@ def parse_model_file(data: bytes, origin: str) -> ModelFile:
         raise ModelError(f"{origin}: truncated, or not a model written by polyp-edge export")
     damaged = ModelError(f"{origin}: damaged or truncated (wrong checksum); copy it again")
     try:
-        fields, _ = json.JSONDecoder().raw_decode(data[start : start + 2**20].decode("latin-1"))
+        fields, _ = json.JSONDecoder().raw_decode(data[start : start + 2**24].decode("latin-1"))
         if (version := fields["format_version"]) > FORMAT_VERSION:
             raise ModelError(
                 f"{origin}: has format version {version}, and this release reads up to "

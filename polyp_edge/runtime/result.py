@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 from PIL import Image
 
 from . import drawing
@@ -21,20 +20,18 @@ class Result:
     crop: Rect  # what the network looked at
     usable: bool  # False for a blank or no-signal frame, which is not a healthy one
     shape: tuple[int, int]  # the upright image's height and width
-    _logits: Floats | None = field(repr=False)  # over the crop; None when there is no box
+    _logits: Floats | None = field(repr=False)  # over the crop; None for a box-only model
     _given_crop: bool = field(repr=False)
 
     @cached_property
-    def mask(self) -> Mask:
-        """The polyps' pixels, (H, W). Empty when there is no box."""
-        if self._logits is None:
-            return np.zeros(self.shape, bool)
-        return scale_mask(self._logits, self.crop, self.shape)
+    def mask(self) -> Mask | None:
+        """The polyps' pixels, (H, W). Empty when there is no box; None for a box-only model."""
+        return None if self._logits is None else scale_mask(self._logits, self.crop, self.shape)
 
-    def probabilities(self) -> Floats:
+    def probabilities(self) -> Floats | None:
         """Each pixel's chance of being polyp, (H, W). `mask` is where it is above 0.5."""
         if self._logits is None:
-            return np.zeros(self.shape, np.float32)
+            return None
         return scale_probabilities(self._logits, self.crop, self.shape)
 
     def to_dict(self) -> dict[str, Any]:
@@ -60,4 +57,5 @@ class Result:
             )
         if not full_frame:
             pixels = drawing.field_only(pixels, self.crop if self._given_crop else None)
-        return drawing.draw_findings(pixels, self.mask, self.boxes, self.scores)
+        labels = [f"{score:.2f}" for score in self.scores]
+        return drawing.draw_findings(pixels, self.mask, self.boxes, labels)

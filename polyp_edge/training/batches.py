@@ -14,28 +14,29 @@ from .targets import box_target, mask_target
 
 class Batches:
     def __init__(self, frames: list[Frame], recipe: Recipe) -> None:
-        outlined = [(f.picture, f.mask, f.has_polyp) for f in frames if f.mask is not None]
-        self._polyps = [(picture, mask) for picture, mask, polyp in outlined if polyp]
-        self._healthy = [(picture, mask) for picture, mask, polyp in outlined if not polyp]
+        self._polyps = [frame for frame in frames if frame.has_polyp]
+        self._healthy = [frame for frame in frames if not frame.has_polyp]
+        self._donors = [frame for frame in self._polyps if frame.outlined]
         self._recipe = recipe
-        self._anchors = make_anchors(recipe.network.anchor_levels())
+        self.anchors = make_anchors(recipe.network.anchor_levels())
         self._healthy_count = recipe.training.polyp_free_per_batch
         self._polyp_count = recipe.training.batch_size - self._healthy_count
         self.steps_per_epoch = -(-len(self._polyps) // self._polyp_count)
 
-    def make(self, step: int) -> tuple[Floats, list[Floats]]:
+    def make(self, step: int) -> tuple[Floats, dict[str, Floats]]:
         """The images, and their mask and box targets."""
         rng = np.random.default_rng([self._recipe.training.seed, step])
-        pairs = [self._polyp(p, rng) for p in self._take(self._polyps, self._polyp_count, step)]
-        healthy = self._take(self._healthy, self._healthy_count, step)
-        pairs += [self._polyp_free(pair, rng) for pair in healthy]
+        frames = self._take(self._polyps, self._polyp_count, step)
+        frames += self._take(self._healthy, self._healthy_count, step)
+        pairs = [self._compose(frame, rng) for frame in frames]
         pictures, masks = zip(*(self._vary(pair, rng) for pair in pairs), strict=True)
-        return np.stack(pictures).astype(np.float32), [
-            np.stack([mask_target(mask) for mask in masks]),
-            np.stack([box_target(mask, self._anchors) for mask in masks]),
-        ]
+        targets = {"box": np.stack([box_target(mask, self.anchors) for mask in masks])}
+        if self._recipe.network.mask_channels:
+            targets["mask"] = np.stack([mask_target(mask) for mask in masks])
+            targets["mask"][[not frame.outlined for frame in frames]] = 0  # no weight, so no loss
+        return np.stack(pictures).astype(np.float32), targets
 
-    def _take(self, pool: list[Pair], count: int, step: int) -> list[Pair]:
+    def _take(self, pool: list[Frame], count: int, step: int) -> list[Frame]:
         """This step's share of an endless series of shuffles of the pool."""
         places = [divmod(at, len(pool)) for at in range(step * count, (step + 1) * count)]
         seed = self._recipe.training.seed
@@ -45,18 +46,15 @@ class Batches:
         }
         return [pool[shuffles[epoch][index]] for epoch, index in places]
 
-    def _polyp(self, pair: Pair, rng: Generator) -> Pair:
-        if rng.random() < self._recipe.augment.crop_away_polyp:
+    def _compose(self, frame: Frame, rng: Generator) -> Pair:
+        """Change what the frame shows: lose its polyp, or gain one."""
+        settings, pair = self._recipe.augment, _pair(frame)
+        if frame.has_polyp and rng.random() < settings.crop_away_polyp and frame.outlined:
             return augment.crop_away_polyp(*pair, rng)
-        return self._paste(pair, self._recipe.augment.paste_into_polyp, rng)
-
-    def _polyp_free(self, pair: Pair, rng: Generator) -> Pair:
-        return self._paste(pair, self._recipe.augment.paste_into_polyp_free, rng)
-
-    def _paste(self, pair: Pair, chance: float, rng: Generator) -> Pair:
+        chance = settings.paste_into_polyp if frame.has_polyp else settings.paste_into_polyp_free
         for decoy in (True, False):
-            if rng.random() < chance:
-                pair = augment.paste(pair, _any(self._polyps, rng), rng, decoy)
+            if rng.random() < chance and self._donors:
+                pair = augment.paste(pair, _pair(_any(self._donors, rng)), rng, decoy)
         return pair
 
     def _vary(self, pair: Pair, rng: Generator) -> Pair:
@@ -64,7 +62,7 @@ class Batches:
         picture, mask = pair
         if rng.random() < settings.colour_exchange:
             pool = self._healthy if self._healthy and rng.random() < 0.5 else self._polyps
-            picture = augment.exchange_colour(picture, _any(pool, rng)[0])
+            picture = augment.exchange_colour(picture, _any(pool, rng).picture)
         if rng.random() < settings.furniture:
             picture = augment.add_furniture(picture, mask, rng)
         picture, mask = augment.move(picture, mask, self._recipe.network.input_size, settings, rng)
@@ -78,5 +76,9 @@ class Batches:
         return picture, mask
 
 
-def _any(pool: list[Pair], rng: Generator) -> Pair:
+def _pair(frame: Frame) -> Pair:
+    return frame.picture, np.asarray(frame.shape)
+
+
+def _any(pool: list[Frame], rng: Generator) -> Frame:
     return pool[rng.integers(len(pool))]

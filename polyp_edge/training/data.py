@@ -1,6 +1,7 @@
 """From a user's folders to checked training and validation frames."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import numpy as np
 from tqdm import tqdm
 
 from ..datasets import splits
-from ..datasets.layouts import declared_frames, find_datasets, stem_key
+from ..datasets.layouts import declared_frames, find_datasets
+from ..datasets.names import stem_key
 from ..datasets.samples import Sample
 from ..recipes import Recipe
 from ..runtime.errors import DataError
@@ -42,7 +44,6 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     size = recipe.network.input_size
     frames = _load(samples, round(size * HEADROOM))
     validation = _load([sample for found in given for sample in found.samples], size)
-    _check_classes(frames, recipe, sources)
 
     groups = splits.group_frames(
         [splits.sequence_of(sample.image, table) for sample in samples],
@@ -53,18 +54,19 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     held = splits.hold_out(
         groups, strata, recipe.training.validation_fraction, recipe.training.seed
     )
-    covered = {frame.has_polyp for frame in validation if frame.mask is not None}
+    covered = {frame.has_polyp for frame in validation if frame.shape is not None}
     held &= np.array([frame.has_polyp not in covered for frame in frames])
     validation += _load([samples[index] for index in np.flatnonzero(held)], size)
-    training = [frames[index] for index in np.flatnonzero(~held)]
-    if not any(frame.has_polyp and frame.mask is not None for frame in validation):
+    training = _without_leaks([frames[index] for index in np.flatnonzero(~held)], validation)
+    _check_classes(training, recipe, sources)
+    if not any(frame.has_polyp and frame.shape is not None for frame in validation):
         raise DataError(
             f"{(sources.val or sources.data)[0]}: no polyp image can validate, since they are too "
             "few or all one sequence; add images of other polyps, or give --val DIR"
         )
     for name, part in (("training", training), ("validation", validation)):
-        polyps = sum(frame.has_polyp for frame in part)
-        log.info("%s: %d polyp frames, %d polyp-free", name, polyps, len(part) - polyps)
+        kinds = Counter(map(_kind, part))
+        log.info("%s: %s", name, ", ".join(f"{n} {kind}" for kind, n in sorted(kinds.items())))
     return training, validation
 
 
@@ -73,10 +75,30 @@ def _load(samples: list[Sample], size: int) -> list[Frame]:
     return [load_frame(absolute(sample), size) for sample in progress]
 
 
+def _without_leaks(training: list[Frame], validation: list[Frame]) -> list[Frame]:
+    validating = {frame.digest: frame.sample.image for frame in validation}
+    for frame in training:
+        if twin := validating.get(frame.digest):
+            log.warning(
+                "%s: is in both the training and the validation set (as %s); not trained on",
+                frame.sample.image,
+                twin,
+            )
+    return [frame for frame in training if frame.digest not in validating]
+
+
+def _kind(frame: Frame) -> str:
+    if not frame.has_polyp:
+        return "polyp-free"
+    if frame.shape is None:
+        return "with an unlabelled polyp"
+    return "with masks" if frame.outlined else "with boxes only"
+
+
 def _check_classes(frames: list[Frame], recipe: Recipe, sources: Sources) -> None:
     polyps = sum(frame.has_polyp for frame in frames)
     if not polyps:
-        raise DataError(f"{sources.data[0]}: every mask is empty, so there is no polyp to learn")
+        raise DataError(f"{sources.data[0]}: no training image has a polyp to learn from")
     if recipe.training.polyp_free_per_batch and polyps == len(frames):
         raise DataError(
             f"{recipe.name} expects polyp-free frames and was given none; a model trained without "

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
+from ..datasets.digests import digest
 from ..datasets.samples import Sample
 from ..runtime.arrays import Pixels
 from ..runtime.field import choose_crop, find_field
@@ -14,17 +15,27 @@ from ..runtime.resize import resize
 @dataclass(frozen=True)
 class Frame:
     sample: Sample
+    digest: str
     picture: Pixels
-    mask: Pixels | None  # 0 to 255; None for a polyp that nobody outlined
     has_polyp: bool
+    # 0 to 255, or None for a polyp that nobody located. A box is held as the ellipse inside it,
+    # which turns with the picture as a polyp does, where the box's corners would make it grow.
+    shape: Pixels | None
+    outlined: bool  # whether `shape` is a true mask
 
 
 def load_frame(sample: Sample, size: int) -> Frame:
     pixels, truth = sample.read()
-    crop = choose_crop(find_field(pixels), *pixels.shape[:2])
+    height, width = pixels.shape[:2]
+    crop = choose_crop(find_field(pixels), height, width)
+    full = None if truth.mask is None else Image.fromarray(truth.mask * np.uint8(255))
+    if truth.boxes is not None:
+        full = Image.new("L", (width, height))
+        for left, top, right, bottom in truth.boxes.tolist():
+            corners = (left, top, max(left, right - 1), max(top, bottom - 1))
+            ImageDraw.Draw(full).ellipse(corners, fill=255)
+    shape = None
+    if full is not None:
+        shape = np.asarray(full.crop(crop).resize((size, size), Image.Resampling.BILINEAR))
     picture = resize(pixels, crop, size)
-    if truth is None:
-        return Frame(sample, picture, None, True)
-    full = Image.fromarray(truth[crop.slices] * np.uint8(255))
-    mask = np.asarray(full.resize((size, size), Image.Resampling.BILINEAR))
-    return Frame(sample, picture, mask, bool(truth.any()))
+    return Frame(sample, digest(pixels), picture, truth.has_polyp, shape, truth.mask is not None)

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from ..files import write_json, write_whole
 from ..networks.weights import Weights, assign, save_weights, tensors_of
+from ..runtime.arrays import Floats
 from ..runtime.errors import PolypEdgeError
 from .batches import Batches
 from .curve import plot_curve
@@ -78,7 +79,7 @@ class Loop:
                 bar.update(schedule.progress - bar.n)
                 if due := self._validation_is_due():
                     with tqdm.external_write_mode():
-                        self._validate(validation, float(np.mean(losses)))
+                        self._validate(validation, batches.anchors, float(np.mean(losses)))
                     losses.clear()
                 if due or now - saved > CHECKPOINT_SECONDS:
                     self._checkpoint()
@@ -91,8 +92,8 @@ class Loop:
             and self.schedule.step - last["step"] >= MIN_STEPS_BETWEEN_VALIDATIONS
         )
 
-    def _validate(self, frames: list[Frame], loss: float) -> None:
-        figures = validate(self.model, frames, self.header.recipe.training.batch_size)
+    def _validate(self, frames: list[Frame], anchors: Floats, loss: float) -> None:
+        figures = validate(self.model, frames, anchors, self.header.recipe.training.batch_size)
         merit = float(np.mean(list(figures.values())))
         best = all(merit >= row["merit"] for row in self.history)
         if best:

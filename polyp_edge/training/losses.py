@@ -7,12 +7,15 @@ from ..runtime.anchors import CENTRE_STEP, MAX_LOG_SIZE, SIZE_STEP
 
 
 def with_losses(model: keras.Model, optimizer: keras.Optimizer) -> keras.Model:
-    """A compiled view of `model` whose outputs line up with a batch's (mask, box) targets."""
-    mask = layers.UpSampling2D(interpolation="bilinear")(model.output["mask"])
-    detections = layers.Concatenate()([model.output["boxes"], model.output["scores"]])
-    trainer = keras.Model(model.input, [mask, detections])
+    """A compiled view of `model` whose outputs line up with a batch's targets."""
+    outputs = {"box": layers.Concatenate()([model.output["boxes"], model.output["scores"]])}
+    losses = {"box": box_loss}
+    if "mask" in model.output:
+        outputs["mask"] = layers.UpSampling2D(interpolation="bilinear")(model.output["mask"])
+        losses["mask"] = mask_loss
+    trainer = keras.Model(model.input, outputs)
     # XLA is slower than oneDNN on a CPU; JAX is always compiled.
-    trainer.compile(optimizer, [mask_loss, box_loss], jit_compile=keras.backend.backend() == "jax")
+    trainer.compile(optimizer, losses, jit_compile=keras.backend.backend() == "jax")
     return trainer
 
 
@@ -23,7 +26,7 @@ def mask_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
     def total(values: KerasTensor) -> KerasTensor:
         return ops.sum(values * weight, axis=(1, 2, 3))
 
-    entropy = total(ops.softplus(logits) - logits * truth) / ops.sum(weight, axis=(1, 2, 3))
+    entropy = total(ops.softplus(logits) - logits * truth) / ops.maximum(total(1.0), 1)
     predicted, size = ops.sigmoid(logits), total(truth)
     dice = 1 - (2 * total(predicted * truth) + 1) / (total(predicted) + size + 1)
     return entropy + dice * ops.cast(size > 0, dice.dtype)

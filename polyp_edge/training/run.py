@@ -1,11 +1,11 @@
 """A training run's folder."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ..datasets.samples import Sample
+from ..datasets.samples import Boxes, Sample
 from ..files import write_json
 from ..runtime.errors import PolypEdgeError, reason
 
@@ -52,16 +52,16 @@ class Run:
 
 def absolute(sample: Sample) -> Sample:
     """The sample as a run stores it, so that export finds it from any working directory."""
-    return Sample(
-        sample.image.resolve(), sample.mask and sample.mask.resolve(), sample.declared_polyp
-    )
+    boxes = sample.boxes and replace(sample.boxes, file=str(Path(sample.boxes.file).resolve()))
+    mask = sample.mask and sample.mask.resolve()
+    return replace(sample, image=sample.image.resolve(), mask=mask, boxes=boxes)
 
 
 def _to_record(sample: Sample) -> dict[str, Any]:
-    mask = sample.mask and str(sample.mask)
-    return {"image": str(sample.image), "mask": mask, "declared_polyp": sample.declared_polyp}
+    return asdict(sample) | {"image": str(sample.image), "mask": sample.mask and str(sample.mask)}
 
 
 def _from_record(record: dict[str, Any]) -> Sample:
     mask = Path(record["mask"]) if record["mask"] else None
-    return Sample(Path(record["image"]), mask, record["declared_polyp"])
+    boxes = Boxes(**record["boxes"]) if record["boxes"] else None
+    return Sample(Path(record["image"]), mask, boxes, record["declared_polyp"])

@@ -2,10 +2,12 @@
 
 import logging
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import keras
 
+from ..datasets import digests
 from ..files import refuse_overwrite
 from ..networks import mobilenet_v4, polypedge
 from ..networks.weights import Weights, assign, load_weights
@@ -40,11 +42,14 @@ def train(
         )
     refuse_overwrite(run.files, overwrite or (resume and run.split_file.exists()))
     checkpoint = load_weights(run.last) if resume and run.last.exists() else None
-    if checkpoint and checkpoint.recipe != recipe:
-        raise SettingError(f"{out}: was started with another recipe; resume it with that one")
     parent = load_weights(weights) if weights and not checkpoint else None
 
     training, validation = load_data(sources, recipe)
+    if recipe.network.mask_channels and not any(f.has_polyp and f.outlined for f in training):
+        log.info("no polyp has a mask, so the model will give boxes only")
+        recipe = recipe.changed("network", mask_channels=0)
+    if checkpoint and checkpoint.recipe != recipe:
+        raise SettingError(f"{out}: was started with another recipe; resume it with that one")
     split = Split([frame.sample for frame in training], [frame.sample for frame in validation])
     if checkpoint and split != run.load_split():
         raise SettingError(f"{out}: was started on other images; resume it with the same ones")
@@ -52,19 +57,20 @@ def train(
     keras.utils.set_random_seed(recipe.training.seed)
     model = polypedge.build(recipe.network)
     rate = recipe.training.learning_rate
+    header = Weights({}, recipe, training_data, digests.pack(f.digest for f in training))
     if checkpoint:
-        training_data = checkpoint.training_data
+        header = replace(checkpoint, tensors={}, state={})
     elif parent:
         assign(model, parent, weights)
         rate = recipe.training.fine_tune_learning_rate
-        training_data = _inherit(training_data, parent)
+        header = _inherit(header, parent)
     elif recipe.network.pretrained:
         mobilenet_v4.load_imagenet(model)
     mobilenet_v4.freeze(model, recipe.training.frozen_stages)
 
     batches = Batches(training, recipe)
     schedule = Schedule(recipe.training.epochs * batches.steps_per_epoch, minutes)
-    loop = Loop(model, Weights({}, recipe, training_data), run, schedule, rate)
+    loop = Loop(model, header, run, schedule, rate)
     if checkpoint:
         loop.restore(checkpoint)
         loop.schedule.minutes = minutes or loop.schedule.minutes
@@ -78,10 +84,12 @@ def train(
     return run
 
 
-def _inherit(own: dict[str, str], parent: Weights) -> dict[str, str]:
+def _inherit(header: Weights, parent: Weights) -> Weights:
     """Fine-tuned weights stay bound by the terms of the data behind their starting point."""
-    earlier = parent.training_data
-    return {
+    own, earlier = header.training_data, parent.training_data
+    both = {
         "name": f"{own['name']}; before that, {earlier['name']}",
         "terms": f"{own['terms']}; for the earlier data: {earlier['terms']}",
     }
+    seen = digests.pack(digests.unpack(header.trained_on + parent.trained_on))
+    return replace(header, training_data=both, trained_on=seen)

@@ -1,0 +1,26 @@
+PYTHON ?= python3
+BASE := .venv-demo
+DEV := .venv
+
+.PHONY: demo test lint test-android
+
+demo: $(BASE)/.installed
+	$(BASE)/bin/polyp-edge demo
+
+test: $(DEV)/.installed
+	$(DEV)/bin/pytest
+
+lint: $(DEV)/.installed
+	$(DEV)/bin/ruff check .
+	$(DEV)/bin/ruff format --check .
+	$(DEV)/bin/mypy
+	$(DEV)/bin/lint-imports
+
+test-android: $(BASE)/.installed
+	PYTHON=$(abspath $(BASE))/bin/python bash android_demo/test.sh
+
+$(DEV)/.installed: EXTRAS := [dev]
+$(BASE)/.installed $(DEV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --editable ".$(EXTRAS)"
+	touch $@
