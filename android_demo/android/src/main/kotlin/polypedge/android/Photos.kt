@@ -1,0 +1,26 @@
+package polypedge.android
+
+import android.content.Context
+import android.graphics.Bitmap
+import android.graphics.ImageDecoder
+import android.net.Uri
+import java.io.IOException
+import polypedge.ImageException
+
+private const val MAX_SIDE = 2048
+
+/**
+ * A photo's pixels, turned upright as its EXIF says, and shrunk by a whole factor to at most 2048
+ * a side. Error messages leave out the photo's name, which can be a patient's.
+ */
+fun readPhoto(context: Context, photo: Uri): Bitmap = try {
+    val source = ImageDecoder.createSource(context.contentResolver, photo)
+    ImageDecoder.decodeBitmap(source) { decoder, info, _ ->
+        decoder.setAllocator(ImageDecoder.ALLOCATOR_SOFTWARE)
+        decoder.setTargetSampleSize((maxOf(info.size.width, info.size.height) - 1) / MAX_SIDE + 1)
+    }
+} catch (error: IOException) {
+    throw ImageException("the photo is missing, damaged or of an unknown kind", error)
+} catch (error: SecurityException) {
+    throw ImageException("the app may not read that photo", error)
+}
