@@ -1,6 +1,13 @@
 """On-device polyp segmentation and detection: `polyp_edge.load().predict(image)`."""
 
-from .runtime.errors import DataError, ImageError, ModelError, PolypEdgeError, SettingError
+from .runtime.errors import (
+    DataError,
+    ImageError,
+    ModelError,
+    PolypEdgeError,
+    SettingError,
+    VideoError,
+)
 from .runtime.live import Latest
 from .runtime.model import Model, load
 from .runtime.result import Result
@@ -21,5 +28,6 @@ __all__ = [
     "Track",
     "Tracker",
     "Update",
+    "VideoError",
     "load",
 ]

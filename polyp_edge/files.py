@@ -42,12 +42,12 @@ def walk_files(folder: Path) -> Iterator[tuple[Path, list[str]]]:
         yield Path(parent), names
 
 
-def image_names(folder: Path) -> list[str]:
+def image_names(folder: Path, suffixes: tuple[str, ...] = IMAGE_SUFFIXES) -> list[str]:
     """The path below `folder` of every image there; there must be one."""
     found = []
     for parent, names in walk_files(folder):
         below = "" if parent == folder else f"{parent.relative_to(folder)}{os.sep}"
-        found += [below + name for name in names if is_image(name)]
+        found += [below + name for name in names if name.lower().endswith(suffixes)]
     if not found:
         raise PolypEdgeError(f"{folder}: holds no images (JPEG, PNG, TIFF, BMP or WebP)")
     return found

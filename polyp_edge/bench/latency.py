@@ -1,27 +1,27 @@
 """Time models in turn, in rounds, so that a drifting machine treats them alike."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..runtime.arrays import Pixels
 from ..runtime.model import Model
 
-STAGES = ("preprocess", "inference", "postprocess", "total")
+STAGES = ("decode", "preprocess", "inference", "postprocess", "total")
 ROUND = 20
 WARM_UP = 3  # frames before each round, to refill the caches
 
 
 def time_models(
-    models: Sequence[Model], frame: Pixels, frames: int
+    models: Sequence[Model], feed: Iterator[Pixels], frames: int
 ) -> list[dict[str, dict[str, float]]]:
     """For each model and stage, milliseconds over `frames` frames. No outlier is dropped."""
     times: list[list[list[float]]] = [[] for _ in models]
     for done in range(0, frames, ROUND):
         for model, rows in zip(models, times, strict=True):
             count = WARM_UP + min(ROUND, frames - done)
-            rows += [_time_frame(model, frame) for _ in range(count)][WARM_UP:]
+            rows += [_time_frame(model, feed) for _ in range(count)][WARM_UP:]
     return [
         {
             stage: {"mean": float(values.mean())}
@@ -32,12 +32,14 @@ def time_models(
     ]
 
 
-def _time_frame(model: Model, frame: Pixels) -> list[float]:
+def _time_frame(model: Model, feed: Iterator[Pixels]) -> list[float]:
     start = time.perf_counter()
+    frame = next(feed)
+    decoded = time.perf_counter()
     prepared = model.preprocess(frame)
     ready = time.perf_counter()
     outputs = model.infer(prepared.picture)
     inferred = time.perf_counter()
     _ = model.postprocess(prepared, outputs).mask
     end = time.perf_counter()
-    return [ready - start, inferred - ready, end - inferred, end - start]
+    return [decoded - start, ready - decoded, inferred - ready, end - inferred, end - start]

@@ -1,7 +1,8 @@
 """A whole benchmark, as versioned JSON-ready data."""
 
 from collections.abc import Sequence
-from itertools import product
+from itertools import product, repeat
+from pathlib import Path
 from typing import Any
 
 from ..runtime.engines import open_engine
@@ -9,6 +10,7 @@ from ..runtime.model import Model
 from ..runtime.modelfile import ModelFile
 from ..synthetic import draw_frame
 from .device import describe_device
+from .feeds import decode_forever
 from .fresh import measure_fresh
 from .latency import time_models
 
@@ -16,9 +18,15 @@ FORMAT_VERSION = 1
 
 
 def run_bench(
-    files: Sequence[ModelFile], threads: Sequence[int], frame_size: tuple[int, int], frames: int
+    files: Sequence[ModelFile],
+    threads: Sequence[int],
+    frame_size: tuple[int, int],
+    frames: int,
+    source: Path | None = None,
 ) -> dict[str, Any]:
-    frame, _ = draw_frame(*frame_size)
+    """Time a drawn frame of `frame_size`, or else `source`'s frames with their decoding."""
+    feed = decode_forever(source) if source else repeat(draw_frame(*frame_size)[0])
+    frame = next(feed)
     cases = list(product(files, threads))
     models = [Model(file.info, open_engine(file, count)) for file, count in cases]
     results = [
@@ -35,12 +43,13 @@ def run_bench(
             "file_bytes": len(file.data),
             "sha256": file.info.sha256,
         }
-        for (file, count), latency in zip(cases, time_models(models, frame, frames), strict=True)
+        for (file, count), latency in zip(cases, time_models(models, feed, frames), strict=True)
     ]
     return {
         "format_version": FORMAT_VERSION,
         "device": describe_device(),
-        "frame_size": list(frame_size),
+        "frame_size": [frame.shape[1], frame.shape[0]],
+        "includes_decoding": source is not None,
         "frames": frames,
         "results": results,
     }

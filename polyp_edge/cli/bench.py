@@ -1,6 +1,7 @@
 """`polyp-edge bench`"""
 
 import json
+from pathlib import Path
 from typing import Any
 
 import click
@@ -18,6 +19,7 @@ from . import options
 @click.option("--threads", type=options.THREADS, multiple=True, help="[default: 1, and the cores]")
 @click.option("--frame-size", default="1920x1080", callback=options.parse_size)
 @click.option("--frames", type=click.IntRange(1, 10**6), default=200, help="Timed, for each row.")
+@click.option("--source", type=options.PATH, help="Decode this video, camera or folder too.")
 @options.as_json
 def bench(
     models: tuple[str, ...],
@@ -25,6 +27,7 @@ def bench(
     threads: tuple[int, ...],
     frame_size: tuple[int, int],
     frames: int,
+    source: Path | None,
     as_json: bool,
 ) -> None:
     """Measure latency, peak memory, FLOPs and size on this device."""
@@ -35,17 +38,19 @@ def bench(
         for model in models or [DEFAULT_MODEL]
         for name in engine or (installed_engines() if model in bundled_names() else [None])
     ]
-    report = run_bench(files, threads or sorted({1, default_threads()}), frame_size, frames)
+    report = run_bench(files, threads or sorted({1, default_threads()}), frame_size, frames, source)
     click.echo(json.dumps(report, indent=1) if as_json else _describe(report))
 
 
 def _describe(report: dict[str, Any]) -> str:
-    header = "model engine threads p50 p90 p99 pre infer post fps peak_MB GFLOPs file_MB"
+    header = "model engine threads p50 p90 p99 decode pre infer post fps peak_MB GFLOPs file_MB"
     rows = [header.split()]
     for result in report["results"]:
         latency, peak = result["latency_ms"], result["peak_memory_mb"]
         times = [latency["total"][rank] for rank in ("p50", "p90", "p99")]
-        times += [latency[stage]["p50"] for stage in ("preprocess", "inference", "postprocess")]
+        times += [
+            latency[stage]["p50"] for stage in ("decode", "preprocess", "inference", "postprocess")
+        ]
         rows.append(
             [
                 f"{result['model']} {result['precision']}",
@@ -61,6 +66,6 @@ def _describe(report: dict[str, Any]) -> str:
     device, (width, height) = report["device"], report["frame_size"]
     return (
         f"{device['cpu']} ({device['machine']}, {device['cores']} cores)\n"
-        f"Milliseconds from a {width}x{height} array to boxes and a full-size mask\n\n"
+        f"Milliseconds from a {width}x{height} frame to boxes and a full-size mask\n\n"
         + format_table(rows)
     )

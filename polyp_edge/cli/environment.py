@@ -5,19 +5,8 @@ import os
 import platform
 import sys
 import warnings
-from importlib.util import find_spec
-
-from ..runtime.errors import PolypEdgeError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
-
-
-def require(extra: str, *modules: str) -> None:
-    if missing := [module for module in modules if find_spec(module) is None]:
-        raise PolypEdgeError(
-            f"this command needs the [{extra}] extra ({missing[0]} is missing); "
-            f"install polyp-edge[{extra}]"
-        )
 
 
 def tune_for_training() -> None:

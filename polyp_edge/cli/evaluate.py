@@ -3,16 +3,17 @@
 import json
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from ..extras import require
 from ..files import refuse_overwrite, write_json, write_png, write_whole
 from ..runtime.model import load
 from ..tables import to_csv
 from . import options
 from .accuracy import accuracy_table
-from .environment import require
 
 _OUTPUTS = ("report.json", "per-image.csv", "worst-cases.png")
 
@@ -68,7 +69,7 @@ def evaluate(
     if predictions:
         jobs = [(dataset, predictors.from_maps(predictions, dataset)) for dataset in datasets]
         threshold = predictors.MAP_THRESHOLD if score_threshold is None else score_threshold
-        subject = {}
+        subject: dict[str, Any] = {}
     else:
         loaded = load(model, engine=engine, threads=threads, score_threshold=score_threshold)
         jobs = [(dataset, predictors.from_model(loaded)) for dataset in datasets]
@@ -85,6 +86,6 @@ def evaluate(
         report_file, table_file, sheet_file = (out / name for name in _OUTPUTS)
         rows = report.image_rows(sets, threshold)
         write_json(report_file, summary)
-        write_whole(table_file, to_csv(list(max(rows, key=len, default={})), rows))
+        write_whole(table_file, to_csv(report.COLUMNS, rows))
         write_png(sheet_file, worst_cases(sets, threshold, full_frame))
     sys.exit(1 if summary["errors"] else 0)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..extras import require
 from ..files import refuse_overwrite, write_whole
 from ..runtime.bundled import bundled_names
 from ..runtime.engines import SUFFIXES
@@ -13,7 +14,6 @@ from ..runtime.errors import ModelError
 from ..runtime.model import find_model
 from . import options
 from .accuracy import accuracy_table
-from .environment import require
 
 
 @click.command()

@@ -14,11 +14,12 @@ from .evaluate import evaluate
 from .export import export
 from .info import info
 from .predict import predict
+from .review import review
 from .train import train
 
 
 @click.group(
-    commands=[demo, predict, evaluate, train, export, bench, info],
+    commands=[demo, predict, review, evaluate, train, export, bench, info],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)

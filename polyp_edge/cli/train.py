@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
+from ..extras import require
 from . import options
-from .environment import require, tune_for_training
+from .environment import tune_for_training
 
 
 @click.command(cls=options.FolderLists)

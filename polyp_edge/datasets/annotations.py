@@ -41,7 +41,7 @@ class Annotation:
 def polyp_classes(annotations: list[Annotation]) -> set[str]:
     """The only class; or every class if all name polyps; or else those beside a plain "polyp"."""
     names = {name for annotation in annotations for name, _ in annotation.objects}
-    names -= set(filter(_DENIED.search, names))
+    names = {name for name in names if not _DENIED.search(name)}
     polyps = set(filter(_POLYP.search, names))
     if len(names) <= 1 or polyps == names:
         return names

@@ -31,7 +31,8 @@ class _Tree:
         for parts, paths in self.files.items():
             pictures = [path for path in paths if is_image(path.name)]
             if pictures and not LABEL_FOLDERS & {part.casefold() for part in parts}:
-                yield parts, *_split_flat(pictures)
+                apart = any(map(self._holds_masks, self.label_folders(parts)))
+                yield (parts, pictures, []) if apart else (parts, *_split_flat(pictures))
 
     def label_folders(self, parts: Parts) -> Iterator[Parts]:
         """labels/ inside the folder, and the folder's twins: images/train has labels/train."""
@@ -57,6 +58,9 @@ class _Tree:
     def name(self, parts: Parts) -> str:
         named = [part for part in parts if part.casefold() not in IMAGE_FOLDERS]
         return named[-1] if named else _name(self.root)
+
+    def _holds_masks(self, parts: Parts) -> bool:
+        return any(is_image(path.name) for path in self.files[parts])
 
     def _stands_for_images(self, parts: Parts, at: int) -> bool:
         """Beside images/ and masks/, another folder has no claim on those masks."""

@@ -21,7 +21,7 @@ def read_levels(path: Path) -> Floats:
             colour = np.minimum(colour, alpha[..., 0]) if colour.any() else alpha[..., 0]
         values = colour
     top = values.max()
-    return values.astype(np.float32) / (1 if top <= 1 else 255 if top <= 255 else 65535)
+    return np.divide(values, 1 if top <= 1 else 255 if top <= 255 else 65535, dtype=np.float32)
 
 
 def read_mask(path: Path) -> Mask:

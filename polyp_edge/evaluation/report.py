@@ -9,11 +9,13 @@ from tqdm import tqdm
 
 from ..datasets.samples import Dataset
 from ..runtime.errors import PolypEdgeError
+from .pixels import NAMES
 from .predictors import Predictor
-from .scoring import Scored, per_image, score_sample, summarise
+from .scoring import Scored, score_sample, summarise
 
 log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
+COLUMNS = ("set", "source", "has_polyp", "flagged", "usable", "trained_on", "top_score", *NAMES)
 
 
 @dataclass(frozen=True)
@@ -63,11 +65,7 @@ def image_rows(sets: Sequence[ScoredSet], threshold: float) -> list[dict[str, An
             "trained_on": image.trained_on,
             "top_score": image.top_score,
         }
-        | {
-            name: value
-            for name, value in per_image(image, threshold).items()
-            if name not in ("sensitivity", "specificity")
-        }
+        | image.overlap
         for scored in sets
         for image in scored.images
     ]

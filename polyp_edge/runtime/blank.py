@@ -5,7 +5,7 @@ import numpy as np
 from .arrays import Pixels
 
 BLOCKS = 16
-DETAIL = 3  # grey levels
+DETAIL = (1, 3)  # grey levels: a 32nd of the picture's brightness, within these limits
 MIN_DETAILED = 8  # of the 137 places in the disc
 STATIC = 22  # mean step in grey levels between nearby pixels
 
@@ -25,6 +25,8 @@ def is_usable(picture: Pixels) -> bool:
     light = samples[..., 0].astype(np.int32) + samples[..., 1]
     blocks = light.reshape(BLOCKS, side, -1).sum(axis=1).reshape(BLOCKS, BLOCKS, side).sum(axis=2)
     twist = np.abs(np.diff(np.diff(blocks, axis=0), axis=1))
-    detailed = np.count_nonzero(twist[_DISC] > DETAIL * 2 * side * side)
+    level = 2 * side * side  # one grey level, as a block's sum
+    detail = min(max(int(blocks.sum()) // (32 * blocks.size), DETAIL[0] * level), DETAIL[1] * level)
+    detailed = np.count_nonzero(twist[_DISC] > detail)
     roughness = np.abs(light[1::4] - light[:-1:4]).mean() / 2
     return bool(detailed >= MIN_DETAILED and roughness < STATIC)

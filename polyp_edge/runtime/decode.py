@@ -28,8 +28,8 @@ def find_boxes(
     boxes = np.clip(decode_boxes(outputs["boxes"][chosen], anchors[chosen]), 0, 1)
     inside = area(boxes) > 0
     boxes, scores = nms(boxes[inside], scores[chosen][inside], nms_iou, score_threshold)
-    boxes = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
-    return boxes.astype(np.float32), scores
+    placed = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
+    return placed.astype(np.float32), scores
 
 
 def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:

@@ -9,6 +9,10 @@ class ImageError(PolypEdgeError):
     """An image is missing, damaged, too large or of the wrong kind."""
 
 
+class VideoError(PolypEdgeError):
+    """A video is missing or damaged, or a camera cannot be opened or has gone."""
+
+
 class ModelError(PolypEdgeError):
     """A model or weights file is missing, damaged or from a newer release."""
 

@@ -72,13 +72,13 @@ def _decode(data: bytes, name: str) -> Array:
         if not tiff.pages:
             raise ImageError(f"{name}: the TIFF is truncated or holds no picture")
         page = tiff.pages.first
-        _check_size(page.imagewidth, page.imagelength, name)
+        check_size(page.imagewidth, page.imagelength, name)
         values = page.asarray()
         return np.moveaxis(values, 0, -1) if page.axes == "SYX" else values
 
 
 def _from_pillow(image: Image.Image, name: str) -> Array:
-    _check_size(*image.size, name)
+    check_size(*image.size, name)
     upright = ImageOps.exif_transpose(image)
     if not upright.mode.startswith(("I", "F")) and upright.mode not in ("L", "RGB", "RGBA"):
         upright = upright.convert("RGBA")
@@ -100,10 +100,10 @@ def _check_array(array: Array) -> None:
         channels_first = array.ndim == 3 and array.shape[0] in (1, 3, 4)
         fix = "array.transpose(1, 2, 0)" if channels_first else "one image at a time"
         raise ImageError(f"the array has shape {array.shape}, not (height, width, 3); pass {fix}")
-    _check_size(array.shape[1], array.shape[0], "the array")
+    check_size(array.shape[1], array.shape[0], "the array")
 
 
-def _check_size(width: int, height: int, name: str) -> None:
+def check_size(width: int, height: int, name: str) -> None:
     if width * height == 0:
         raise ImageError(f"{name}: has no pixels")
     if width * height > MAX_PIXELS:

@@ -1,6 +1,5 @@
 """Load a model and run it."""
 
-import numbers
 import operator
 import os
 from collections.abc import Sequence
@@ -48,11 +47,11 @@ class Model:
     ) -> None:
         if score_threshold is None:
             score_threshold = info.score_threshold
-        if not (isinstance(score_threshold, numbers.Real) and 0 <= float(score_threshold) <= 1):
+        if not (isinstance(score_threshold, int | float | np.number) and 0 <= score_threshold <= 1):
             raise SettingError(f"score_threshold must be from 0 to 1, not {score_threshold!r}")
         self.info, self.infer = info, infer
         self.score_threshold = float(score_threshold)
-        self._crop = None if crop is None else _as_rect(crop)
+        self.crop = None if crop is None else _as_rect(crop)
         self._anchors = make_anchors(info.anchors)
 
     def predict(
@@ -64,7 +63,7 @@ class Model:
 
     def preprocess(self, pixels: Pixels, crop: Sequence[int] | None = None) -> Prepared:
         height, width = pixels.shape[:2]
-        given = self._crop if crop is None else _as_rect(crop)
+        given = self.crop if crop is None else _as_rect(crop)
         if given and (given.right > width or given.bottom > height):
             raise SettingError(f"the crop {tuple(given)} is outside the {width}x{height} image")
         field = given or find_field(pixels)
@@ -101,7 +100,7 @@ def load(
     """
     if threads is None:
         threads = default_threads()
-    if not (isinstance(threads, numbers.Integral) and 1 <= int(threads) <= MAX_THREADS):
+    if not (isinstance(threads, int | np.integer) and 1 <= threads <= MAX_THREADS):
         raise SettingError(f"threads must be a whole number, 1 to {MAX_THREADS}, not {threads!r}")
     file = find_model(model, engine)
     return Model(file.info, open_engine(file, int(threads)), score_threshold, crop)

@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
+from .drawing import draw_findings
 from .images import Channels, ImageInput
 from .model import Model
 from .result import Result
@@ -27,6 +31,18 @@ class Update:
             "track_ids": self.track_ids,
             "findings": findings,
         }
+
+    def overlay(
+        self, image: ImageInput, *, channels: Channels = "rgb", full_frame: bool = False
+    ) -> Image.Image:
+        """As `Result.overlay`, but of the confirmed findings, with their ids."""
+        in_view = any(not track.missed for track in self.findings)
+        return draw_findings(
+            self.result.backdrop(image, channels, full_frame),
+            self.result.mask if in_view else None,
+            np.array([track.box for track in self.findings]),
+            [f"#{track.id} {track.score:.2f}" for track in self.findings],
+        )
 
 
 class Stream:

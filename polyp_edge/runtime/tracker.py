@@ -9,6 +9,8 @@ from .arrays import Floats
 from .boxes import iou
 from .errors import SettingError
 
+CONFIRM_AFTER = 0.15
+MAX_GAP = 0.4
 MATCH_IOU = 0.1
 GAP_FRAMES = 2  # always survived, however slow the frames come
 SMOOTHING_SECONDS = 0.05
@@ -32,7 +34,7 @@ class Track:
 class Tracker:
     """A track is confirmed after `confirm_after` seconds in view, and outlives `max_gap` unseen."""
 
-    def __init__(self, confirm_after: float = 0.15, max_gap: float = 0.4) -> None:
+    def __init__(self, confirm_after: float = CONFIRM_AFTER, max_gap: float = MAX_GAP) -> None:
         for name, seconds in (("confirm_after", confirm_after), ("max_gap", max_gap)):
             if not (isinstance(seconds, int | float) and seconds >= 0):
                 raise SettingError(f"{name} must be 0 or more seconds, not {seconds!r}")

@@ -15,7 +15,7 @@ def move(picture: Pixels, mask: Pixels, size: int, settings: Augment, rng: Gener
     source = len(picture)
     for _ in range(4):
         zoom = _log_uniform(rng, settings.zoom_out, settings.zoom_in)
-        angle = rng.integers(4) * np.pi / 2
+        angle = int(rng.integers(4)) * np.pi / 2
         if rng.random() < settings.rotate:
             angle = rng.uniform(0, 2 * np.pi)
         stretch = _log_uniform(rng, 0.88, 1.14)

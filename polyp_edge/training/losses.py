@@ -9,7 +9,7 @@ from ..runtime.anchors import CENTRE_STEP, MAX_LOG_SIZE, SIZE_STEP
 def with_losses(model: keras.Model, optimizer: keras.Optimizer) -> keras.Model:
     """A compiled view of `model` whose outputs line up with a batch's targets."""
     outputs = {"box": layers.Concatenate()([model.output["boxes"], model.output["scores"]])}
-    losses = {"box": box_loss}
+    losses: dict[str, object] = {"box": box_loss}
     if "mask" in model.output:
         outputs["mask"] = layers.UpSampling2D(interpolation="bilinear")(model.output["mask"])
         losses["mask"] = mask_loss

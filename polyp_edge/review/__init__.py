@@ -1,0 +1,1 @@
+"""A whole study, boiled down to ranked findings on one page."""

@@ -1,0 +1,1 @@
+"""Video files and cameras, through PyAV: the [video] extra."""
