@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from polyp_edge.runtime.anchors import AnchorLevel, decode_boxes, encode_boxes, make_anchors
+from polyp_edge.runtime.arrays import Rect
+from polyp_edge.runtime.boxes import iou, nms
+from polyp_edge.runtime.decode import find_boxes, scale_mask, scale_probabilities
+from polyp_edge.runtime.resize import resize
+
+seeds = pytest.mark.parametrize("seed", range(20))
+
+
+def random_boxes(rng, count):
+    corners = rng.uniform(0, 0.6, (count, 2))
+    return np.c_[corners, corners + rng.uniform(0.05, 0.4, (count, 2))].astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [([0, 0, 2, 2], 1), ([1, 0, 3, 2], 1 / 3), ([2, 2, 3, 3], 0), ([1, 1, 1, 1], 0)],
+)
+def test_iou(other, expected):
+    assert iou(np.array([[0.0, 0, 2, 2]]), np.array([other]))[0, 0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("boxes", "scores", "kept", "kept_scores"),
+    [
+        ([], [], [], []),
+        ([[0, 0, 9, 9]], [0.2], [], []),
+        ([[0, 0, 9, 9], [20, 0, 29, 9]], [0.5, 0.9], [[20, 0, 29, 9], [0, 0, 9, 9]], [0.9, 0.5]),
+        ([[0, 0, 10, 10], [5, 0, 15, 10]], [0.9, 0.8], [[0, 0, 10, 10]], [0.9]),
+        ([[0, 0, 10, 10], [2, 0, 12, 10]], [0.8, 0.8], [[1, 0, 11, 10]], [0.8]),
+        ([[0, 0, 10, 10], [2, 0, 12, 10]], [0.9, 0.4], [[0, 0, 10, 10]], [0.9]),
+    ],
+)
+def test_nms(boxes, scores, kept, kept_scores):
+    found, found_scores = nms(np.float32(boxes).reshape(-1, 4), np.float32(scores), 0.3, 0.3)
+    np.testing.assert_allclose(found, np.reshape(kept, (-1, 4)), atol=1e-5)
+    np.testing.assert_allclose(found_scores, kept_scores, atol=1e-6)
+
+
+@seeds
+def test_nms_keeps_what_plain_greedy_keeps_in_any_order(seed):
+    rng = np.random.default_rng(seed)
+    boxes, scores = random_boxes(rng, 60), rng.random(60, np.float32)
+    expected = []
+    for index in np.argsort(-scores):
+        if iou(boxes[[index]], boxes[expected]).max(initial=0) < 0.3:
+            expected.append(index)
+    shuffle = rng.permutation(60)
+    kept, kept_scores = nms(boxes[shuffle], scores[shuffle], 0.3, 0)
+    assert kept_scores.tolist() == scores[expected].tolist()
+    assert np.diag(iou(kept, boxes[expected])).min() > 0.6
+
+
+@seeds
+def test_offsets_round_trip(seed):
+    anchors = make_anchors([AnchorLevel(3, [[0.1, 0.2], [0.5, 0.5]])])
+    boxes = random_boxes(np.random.default_rng(seed), len(anchors))
+    np.testing.assert_allclose(
+        decode_boxes(encode_boxes(boxes, anchors), anchors), boxes, atol=1e-5
+    )
+
+
+def test_anchor_order_is_row_column_shape():
+    anchors = make_anchors([AnchorLevel(2, [[0.1, 0.2], [0.3, 0.4]])])
+    expected = [[0.25, 0.25, 0.1, 0.2], [0.25, 0.25, 0.3, 0.4], [0.75, 0.25, 0.1, 0.2]]
+    np.testing.assert_allclose(anchors[:3], expected)
+
+
+@seeds
+def test_a_higher_threshold_only_drops_boxes(seed):
+    rng = np.random.default_rng(seed)
+    anchors = make_anchors([AnchorLevel(8, [[0.3, 0.3], [0.35, 0.3]])])
+    outputs = {"scores": rng.normal(-1, 1, (128, 1)), "boxes": rng.normal(0, 1, (128, 4))}
+    crop = Rect(100, 50, 400, 250)
+    low, low_scores = find_boxes(outputs, anchors, crop, 0.01, 0.3)
+    high, _ = find_boxes(outputs, anchors, crop, 0.5, 0.3)
+    assert np.array_equal(high, low[low_scores >= 0.5])
+    assert (low >= [100, 50] * 2).all() and (low <= [400, 250] * 2).all()
+
+
+@seeds
+def test_enlarging_part_of_the_mask_equals_enlarging_all(seed):
+    rng = np.random.default_rng(seed)
+    logits = rng.normal(-2.6, 1, (16, 16)).astype(np.float32)
+    crop = Rect(*rng.integers(0, 40, 2).tolist(), *rng.integers(45, 300, 2).tolist())
+    probabilities = scale_probabilities(logits, crop, (300, 300))
+    differ = scale_mask(logits, crop, (300, 300)) != (probabilities > 0.5)
+    assert np.all(np.abs(probabilities[differ] - 0.5) < 1e-4)
+
+
+@seeds
+def test_resize_is_nearest_to_twice_the_size_then_a_mean(seed):
+    rng = np.random.default_rng(seed)
+    pixels = rng.integers(0, 256, (150, 200, 3), np.uint8)
+    left, top, width, height = (2 * rng.integers(0, 35, 4) + 1).tolist()
+    crop = Rect(left, top, left + width, top + height)
+    twice = Image.fromarray(pixels).crop(crop).resize((32, 32), Image.Resampling.NEAREST)
+    assert np.array_equal(resize(pixels, crop, 16), np.asarray(twice.reduce(2)))

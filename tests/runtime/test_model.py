@@ -1,0 +1,162 @@
+import gc
+import subprocess
+import sys
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+import polyp_edge
+from polyp_edge import ModelError, SettingError
+from polyp_edge.evaluation.pixels import dice
+from polyp_edge.runtime.boxes import iou
+from polyp_edge.runtime.model import find_model
+from polyp_edge.runtime.modelfile import parse_model_file, sign
+
+from ..helpers import drawn, drawn_box, texture
+
+engines = pytest.mark.parametrize("engine", ["litert", "onnx"])
+
+
+@engines
+def test_the_drawn_polyp_is_boxed_and_outlined(engine):
+    frame, truth = drawn()
+    result = polyp_edge.load(engine=engine).predict(frame)
+    assert result.usable
+    assert result.boxes.dtype == result.scores.dtype == np.float32
+    assert result.mask.dtype == bool and dice(result.mask, truth) > 0.85
+    assert iou(result.boxes, np.array([drawn_box()]))[0, 0] > 0.75
+
+
+def test_every_way_in_gives_the_same_result(model):
+    frame = drawn()[0]
+    expected = model.predict(frame).boxes
+    padded = np.pad(frame, ((0, 0), (0, 7), (0, 1)))
+    for image in (Image.fromarray(frame), np.asfortranarray(frame), padded[:, :-7]):
+        assert np.array_equal(model.predict(image).boxes, expected)
+    assert np.array_equal(model.predict(frame[..., ::-1].copy(), channels="bgr").boxes, expected)
+
+
+def test_no_box_means_an_empty_mask():
+    result = polyp_edge.load(score_threshold=1).predict(drawn()[0])
+    assert result.boxes.shape == (0, 4) and result.usable
+    assert result.mask.shape == (180, 320) and not result.mask.any()
+
+
+def blank_frames():
+    rng = np.random.default_rng(0)
+    y, x = np.mgrid[-1:1:480j, -1:1:640j]
+    vignette = (1 - 0.3 * (x**2 + y**2))[..., None] * [215, 35, 25] + rng.normal(
+        0, 3, (480, 640, 3)
+    )
+    notice = Image.new("RGB", (640, 480), (0, 0, 255))
+    ImageDraw.Draw(notice).text((200, 210), "NO SIGNAL", "white", ImageFont.load_default(48))
+    bars = np.uint8([[1, 1, 1], [1, 1, 0], [0, 1, 1], [0, 1, 0], [1, 0, 1], [1, 0, 0], [0, 0, 1]])
+    return {
+        "black": np.zeros((480, 640, 3), np.uint8),
+        "video black": rng.integers(13, 20, (480, 640, 3), np.uint8),
+        "white": np.full((480, 640, 3), 255, np.uint8),
+        "red-out": (vignette * (np.abs(x) + np.abs(y) < 1.6)[..., None]).astype(np.uint8),
+        "notice": np.array(notice),
+        "bars": np.tile(bars.repeat(91, axis=0) * np.uint8(191), (480, 1, 1)),
+        "static": rng.integers(0, 256, (480, 640, 3), np.uint8),
+        "one pixel": np.full((1, 1, 3), 200, np.uint8),
+    }
+
+
+@pytest.mark.parametrize("name", blank_frames())
+def test_blank_frames_are_unusable_and_have_no_finding(name):
+    result = polyp_edge.load(score_threshold=0).predict(blank_frames()[name])
+    assert not result.usable and not len(result.boxes) and not result.mask.any()
+
+
+def test_a_dim_frame_is_still_usable(model):
+    assert model.predict(texture(0) // 6).usable
+
+
+def test_a_given_crop_is_used_and_shown(model):
+    frame = drawn()[0]
+    result = model.predict(frame, crop=(150, 60, 320, 180))
+    alone = model.predict(frame[60:, 150:], crop=(0, 0, 170, 120))
+    np.testing.assert_allclose(result.boxes, alone.boxes + np.array([150, 60] * 2), atol=1e-3)
+    assert result.crop == (150, 60, 320, 180)
+    assert not np.asarray(result.overlay(frame))[:45].any()
+
+
+@engines
+def test_threads_share_a_model_and_results_stay_put(engine):
+    model = polyp_edge.load(engine=engine, threads=1)
+    frames = [drawn(seed)[0] for seed in range(4)] * 6
+    serial = [(r.boxes.copy(), r.mask.copy()) for r in map(model.predict, frames)]
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(model.predict, frames))
+    for result, (boxes, mask) in zip(results, serial, strict=True):
+        assert np.array_equal(result.boxes, boxes) and np.array_equal(result.mask, mask)
+
+
+def test_a_result_lets_go_of_the_pixels(model):
+    frame = drawn()[0].copy()
+    result, alive = model.predict(frame), weakref.ref(frame)
+    del frame
+    gc.collect()
+    assert alive() is None and result.mask.any()
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"threads": 0},
+        {"threads": 1.5},
+        {"engine": "gpu"},
+        {"score_threshold": 30},
+        {"score_threshold": float("nan")},
+        {"crop": (5, 5, 5, 9)},
+        {"crop": "all"},
+        {"crop": (0, 0, 321, 180)},
+    ],
+)
+def test_impossible_settings(setting):
+    with pytest.raises(SettingError, match=next(iter(setting))):
+        polyp_edge.load(**setting).predict(drawn()[0])
+
+
+@engines
+def test_any_cut_or_changed_byte_is_refused(engine):
+    data = find_model("polypedge-s", engine).data
+    rng = np.random.default_rng(0)
+    start = data.index(b'{"format"')
+    for place in [*rng.integers(len(data), size=15), *rng.integers(start, start + 900, 25)]:
+        flipped = data[:place] + bytes([data[place] ^ 1]) + data[place + 1 :]
+        for damaged in (data[:place], flipped):
+            with pytest.raises(ModelError, match="my-model"):
+                parse_model_file(damaged, "my-model")
+
+
+@pytest.mark.parametrize("change", [{"format_version": 2}, {"preprocessing": {"crop": 2}}])
+def test_a_newer_file_asks_for_an_upgrade(change):
+    info = replace(find_model("polypedge-s").info, **change)
+    with pytest.raises(ModelError, match="upgrade polyp-edge"):
+        parse_model_file(sign(info.unsigned_json().encode()), "new")
+
+
+def test_the_format_picks_the_engine_whatever_the_name(tmp_path):
+    (tmp_path / "model.bin").write_bytes(find_model("polypedge-s", "litert").data)
+    assert len(polyp_edge.load(tmp_path / "model.bin").predict(drawn()[0]).boxes)
+    with pytest.raises(SettingError, match="litert"):
+        polyp_edge.load(tmp_path / "model.bin", engine="onnx")
+
+
+def test_the_runtime_loads_no_framework_and_no_usage_reporting():
+    script = """
+import os, sys
+os.environ.pop("ORT_DISABLE_TELEMETRY", None)
+import polyp_edge.cli.main
+assert "onnxruntime" not in sys.modules and os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+for engine in ("litert", "onnx"):
+    polyp_edge.load(engine=engine)
+assert not {"tensorflow", "keras", "scipy", "cv2", "av"} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0

@@ -1,0 +1,30 @@
+import pytest
+
+from polyp_edge import SettingError
+from polyp_edge.recipes import load_recipe
+
+
+def test_a_base_fills_in_the_rest_in_a_file_saved_on_windows(tmp_path):
+    text = '\ufeffbase = "polypedge-s"\r\nname = "côlon"\r\n[training]\r\nepochs = 3\r\n'
+    (tmp_path / "r.toml").write_bytes(text.encode())
+    expected = load_recipe("polypedge-s").changed("training", epochs=3)
+    assert load_recipe(str(tmp_path / "r.toml")) == expected.model_copy(update={"name": "côlon"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[training]\nlearnig_rate = 1", "did you mean training.learning_rate"),
+        ("epochs = 3", "unknown key epochs"),
+        ('[training]\nepochs = "3"', "training.epochs"),
+        ("[training]\nlearning_rate = nan", "training.learning_rate"),
+        ("[training]\nbatch_size = 3", "below batch_size"),
+        ("[network]\ninput_size = 250", "multiple of 32"),
+        ('name = "../elsewhere"', "name"),
+        ("[training", "not valid TOML"),
+    ],
+)
+def test_mistakes_name_the_file_and_the_key(tmp_path, text, message):
+    (tmp_path / "r.toml").write_text(f'base = "polypedge-s"\n{text}')
+    with pytest.raises(SettingError, match=f"r.toml: .*{message}"):
+        load_recipe(str(tmp_path / "r.toml"))

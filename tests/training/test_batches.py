@@ -1,0 +1,82 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from polyp_edge.datasets.layouts import declared_frames, find_datasets
+from polyp_edge.evaluation.pixels import dice
+from polyp_edge.recipes import load_recipe
+from polyp_edge.runtime.anchors import decode_boxes, make_anchors
+from polyp_edge.training import augment
+from polyp_edge.training.batches import Batches
+from polyp_edge.training.frames import load_frame
+from polyp_edge.training.losses import box_loss, mask_loss
+from polyp_edge.training.schedule import Schedule
+from polyp_edge.training.targets import box_target
+
+from ..helpers import blob
+
+RECIPE = load_recipe("polypedge-s").changed("network", input_size=64)
+ANCHORS = make_anchors(RECIPE.network.anchor_levels())
+
+
+@pytest.fixture(scope="module")
+def frames(tiny):
+    samples = (
+        find_datasets(tiny / "data")[0].samples + declared_frames(tiny / "healthy", False).samples
+    )
+    return [load_frame(sample, 80) for sample in samples]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_mask_moves_with_the_picture(seed):
+    picture, mask = blob(seed)
+    rng = np.random.default_rng(seed)
+    moved, moved_mask = augment.move(picture, mask * np.uint8(255), 64, RECIPE.augment, rng)
+    assert dice(moved[..., 1] > 165, moved_mask > 127) > 0.93
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_box_is_matched_and_decodes_back(seed):
+    left, top, right, bottom = np.random.default_rng(seed).integers(
+        [0, 0, 33, 33], [30, 30, 65, 65]
+    )
+    mask = np.zeros((64, 64), np.uint8)
+    mask[top:bottom, left:right] = 255
+    target = box_target(mask, ANCHORS)
+    matched = target[:, 4] > 0
+    assert matched.sum() >= 6
+    decoded = decode_boxes(target[matched, :4], ANCHORS[matched]) * 64
+    assert np.abs(decoded - [left, top, right, bottom]).max() < 1e-3
+
+
+def test_a_batch_depends_on_the_seed_and_step_alone(frames):
+    first = Batches(frames, RECIPE).make(5)[0]
+    assert np.array_equal(first, Batches(frames, RECIPE).make(5)[0])
+    assert not np.array_equal(first, Batches(frames, RECIPE.changed("training", seed=1)).make(5)[0])
+
+
+def test_images_with_only_boxes_add_no_mask_loss(frames):
+    boxed = [replace(frame, outlined=not frame.has_polyp) for frame in frames]
+    _, targets = Batches(boxed, RECIPE).make(0)
+    losses = np.asarray(mask_loss(targets["mask"], np.ones((16, 32, 32, 1), np.float32)))
+    assert not losses[:13].any() and losses[13:].all()
+    assert targets["box"][:13, :, 4].any(axis=1).all()
+
+
+def test_the_right_answer_costs_nothing_and_silence_does(frames):
+    _, targets = Batches(frames, RECIPE).make(0)
+    right = targets["box"].copy()
+    right[..., 4] = right[..., 4] * 40 - 20
+    assert np.max(box_loss(targets["box"], right)) < 1e-3
+    right[..., 4] = -20
+    assert np.mean(box_loss(targets["box"], right)) > 1
+
+
+def test_a_timed_schedule_ends_on_time_whatever_the_steps_take():
+    schedule, rng, rates = Schedule(steps=1, minutes=10, seconds=100), np.random.default_rng(0), []
+    while schedule.progress < 1:
+        rates.append(schedule.rate)
+        schedule.advance(rng.uniform(0.1, 2))
+    assert 600 <= schedule.seconds < 602
+    assert rates[0] < 0.05 and max(rates) > 0.98 and rates[-1] < 0.001
