@@ -1,6 +1,7 @@
 """The frames, outputs and boxes on which Kotlin is compared with Python."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def real_sequence(data: Path) -> list[Pixels]:
 
 
 def drawn_frames(rng: np.random.Generator) -> Iterator[tuple[str, Pixels, Crop]]:
-    scope = draw_frame(640, 360)[0]
+    scope, field = draw_frame(640, 360)[0], (226, 0, 640, 360)
     page = np.full((400, 700, 3), 255, np.uint8)
     page[20:380, 200:600] = scope[:, 240:]
     bars = np.repeat(rng.integers(0, 256, (1, 8, 3), np.uint8), 40, axis=1).repeat(240, axis=0)
@@ -46,7 +47,6 @@ def drawn_frames(rng: np.random.Generator) -> Iterator[tuple[str, Pixels, Crop]]
     yield "a given crop", scope, (301, 17, 590, 333)
     yield "video black", np.maximum(scope, 16), None
     yield "greyscale", scope[..., 1:2].repeat(3, axis=2), None
-    yield "dim", scope // 6, None
     yield "on a white page", page, None
     yield "black", np.zeros_like(scope), None
     yield "red-out", np.full_like(scope, (200, 40, 30)), None
@@ -55,9 +55,12 @@ def drawn_frames(rng: np.random.Generator) -> Iterator[tuple[str, Pixels, Crop]]
         yield f"{width}x{height}", texture(width, height, rng), None
     for level in (8, 30, 42, 48, 60, 200):  # across the limit for static
         noisy = scope + rng.normal(0, level, scope.shape)
-        yield f"noise {level}", noisy.clip(0, 255).astype(np.uint8), (226, 0, 640, 360)
+        yield f"noise {level}", noisy.clip(0, 255).astype(np.uint8), field
     for gain in (0.02, 0.05, 0.08, 0.12, 0.2):  # across the limit for detail
         yield f"contrast {gain}", (scope * gain + (150, 60, 50)).astype(np.uint8), None
+    for divisor, glow in product((6, 10, 14, 18, 24, 30, 40), (0, 30, 60)):  # and in the dark
+        yield f"dimmed {divisor} times, on {glow}", scope // divisor + glow, field
+    yield "dim, with no crop given", scope // 6, None
     for index in range(24):
         width, height = rng.integers(40, 500, 2).tolist()
         frame = np.full((height, width, 3), rng.choice([0, 16]), np.uint8)

@@ -10,8 +10,8 @@ import polypedge.ImageException
 private const val MAX_SIDE = 2048
 
 /**
- * A photo's pixels, turned upright as its EXIF says, and shrunk by a whole factor to at most 2048
- * a side. Error messages leave out the photo's name, which can be a patient's.
+ * A photo's pixels, turned upright as its EXIF says, and shrunk by a whole factor to about 2048
+ * a side or less. Error messages leave out the photo's name, which can be a patient's.
  */
 fun readPhoto(context: Context, photo: Uri): Bitmap = try {
     val source = ImageDecoder.createSource(context.contentResolver, photo)
