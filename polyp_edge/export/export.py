@@ -21,6 +21,7 @@ from . import to_onnx, to_tflite
 from .calibration import choose_pictures
 from .graph import Graph
 from .prepare import equalise, fold_batch_norm
+from .rounding import input_means, with_rounded_weights
 from .threshold import tune
 from .verify import Agreement, compare
 
@@ -78,12 +79,16 @@ def export(
     folded = fold_batch_norm(model)
     if precision == "int8":
         equalise(folded, pictures.calibration)
+        means = input_means(folded, pictures.calibration)
 
     converted, engines, agreements = {}, {}, {}
     for suffix, path in paths.items():
         log.info("converting to %s", path.name)
         converter = _CONVERTERS[suffix]
-        converted[suffix] = converter.convert(Graph(folded), precision, pictures.calibration)
+        ready = folded
+        if precision == "int8":
+            ready = with_rounded_weights(folded, means, converter.WEIGHT_STEPS)
+        converted[suffix] = converter.convert(Graph(ready), precision, pictures.calibration)
         file = parse_model_file(converter.describe(converted[suffix], info), path.name)
         engines[path.name] = engine = open_engine(file, default_threads())
         actual = [engine(picture) for picture in pictures.check]

@@ -1,17 +1,19 @@
 """Rewrites that leave a network's function alone and make it quantize well."""
 
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import reduce
 
 import keras
 import numpy as np
-from keras import layers
+from keras import KerasTensor, layers, ops
+from scipy.cluster.hierarchy import DisjointSet
 
 from ..runtime.arrays import Array, Pixels
 
-_CONVOLUTIONS = (layers.Conv2D, layers.DepthwiseConv2D)
-_BATCH = 8
-POWER = 0.5
-FLOOR = 0.01
+CONVOLUTIONS = (layers.Conv2D, layers.DepthwiseConv2D)
+BATCH = 8
+_QUIETEST = 0.01  # a channel further below the loudest is all but dead
 
 
 def fold_batch_norm(model: keras.Model) -> keras.Model:
@@ -23,7 +25,7 @@ def fold_batch_norm(model: keras.Model) -> keras.Model:
     norms = {
         layer.name: after[0]
         for layer in model.layers
-        if isinstance(layer, _CONVOLUTIONS)
+        if isinstance(layer, CONVOLUTIONS)
         and len(after := readers[layer.name]) == 1
         and isinstance(after[0], layers.BatchNormalization)
     }
@@ -31,7 +33,7 @@ def fold_batch_norm(model: keras.Model) -> keras.Model:
     def clone(layer: keras.Layer) -> keras.Layer:
         if layer in norms.values():
             return layers.Identity(name=layer.name)
-        bias = {"use_bias": True} if isinstance(layer, _CONVOLUTIONS) else {}
+        bias = {"use_bias": True} if isinstance(layer, CONVOLUTIONS) else {}
         return type(layer).from_config(layer.get_config() | bias)
 
     folded = keras.models.clone_model(model, clone_function=clone)
@@ -39,7 +41,7 @@ def fold_batch_norm(model: keras.Model) -> keras.Model:
         if not layer.weights or layer in norms.values():
             continue
         weights = layer.get_weights()
-        if isinstance(layer, _CONVOLUTIONS) and not layer.use_bias:
+        if isinstance(layer, CONVOLUTIONS) and not layer.use_bias:
             weights.append(np.zeros(layer.output.shape[-1], np.float32))
         if norm := norms.get(layer.name):
             gamma, beta, mean, variance = norm.get_weights()
@@ -52,28 +54,54 @@ def fold_batch_norm(model: keras.Model) -> keras.Model:
 def equalise(folded: keras.Model, pictures: list[Pixels]) -> None:
     """Even out the ranges of channels that share an INT8 scale, so quiet ones keep their detail.
 
-    Between two convolutions a channel can be scaled up by the first and down by the second,
-    with or without a ReLU between (Nagel et al., 2019).
+    A channel can be scaled by the convolutions that write it and back by those that read it
+    (Nagel et al., 2019). That moves unevenness into the readers' weights, so it goes half way
+    (Xiao et al., 2023). The pretrained encoder's residual sums need it most: a few of their
+    channels are twenty times the rest.
     """
-    readers = _readers(folded)
-    links = []
-    for layer in folded.layers:
-        if isinstance(layer, _CONVOLUTIONS):
-            last = layer
-            while len(after := readers[last.name]) == 1 and _passes_scale(after[0]):
-                last = after[0]
-            if after and all(isinstance(reader, _CONVOLUTIONS) for reader in after):
-                links.append((layer, last.output, after))
-    peaks = [keras.ops.max(keras.ops.abs(tensor), axis=(1, 2)) for _, tensor, _ in links]
+    buses = _buses(folded)
+    peaks = [
+        reduce(ops.maximum, [ops.max(ops.abs(tensor), axis=(1, 2)) for tensor in bus.tensors])
+        for bus in buses
+    ]
     probe = keras.Model(folded.input, peaks)
-    measured = probe.predict(np.stack(pictures), batch_size=_BATCH, verbose=0)
-    for (layer, _, after), per_picture in zip(links, measured, strict=True):
-        peak = per_picture.max(axis=0) + 1e-9
-        gain = np.maximum(peak / peak.max(), FLOOR) ** -POWER
-        layer.set_weights(_scale_outputs(layer, layer.get_weights(), gain))
-        for reader in after:
+    measured = probe.predict(np.stack(pictures), batch_size=BATCH, verbose=0)
+    for bus, per_picture in zip(buses, measured, strict=True):
+        peak = per_picture.max(axis=0) + 1e-12
+        gain = np.maximum(peak / peak.max(), _QUIETEST) ** -0.5
+        for writer in bus.writers:
+            writer.set_weights(_scale_outputs(writer, writer.get_weights(), gain))
+        for reader in bus.readers:
             kernel, bias = reader.get_weights()
             reader.set_weights([kernel / gain[:, None], bias])
+
+
+@dataclass(frozen=True)
+class _Bus:
+    """Channels that run between convolutions through only sums, ReLUs and resizes."""
+
+    writers: list[keras.Layer]
+    readers: list[keras.Layer]
+    tensors: list[KerasTensor]  # those that will be quantized
+
+
+def _buses(model: keras.Model) -> list[_Bus]:
+    after = _readers(model)
+    joined = DisjointSet(layer.name for layer in model.layers)
+    for layer in model.layers:
+        for reader in filter(_passes_scale, after[layer.name]):
+            joined.merge(layer.name, reader.name)
+    buses = []
+    for names in joined.subsets():
+        members = [layer for layer in model.layers if layer.name in names]
+        writers = [layer for layer in members if not _passes_scale(layer)]
+        readers = [r for layer in members for r in after[layer.name] if not _passes_scale(r)]
+        is_output = any(not after[name] for name in names)
+        if not is_output and all(isinstance(layer, CONVOLUTIONS) for layer in writers + readers):
+            fused = (layers.Identity, layers.ReLU)
+            kept = [m for m in members if not all(isinstance(r, fused) for r in after[m.name])]
+            buses.append(_Bus(writers, readers, [layer.output for layer in kept]))
+    return buses
 
 
 def _scale_outputs(layer: keras.Layer, weights: list[Array], gain: Array) -> list[Array]:
@@ -84,7 +112,7 @@ def _scale_outputs(layer: keras.Layer, weights: list[Array], gain: Array) -> lis
 
 def _passes_scale(layer: keras.Layer) -> bool:
     plain_relu = isinstance(layer, layers.ReLU) and layer.max_value is None
-    return plain_relu or isinstance(layer, layers.Identity)
+    return plain_relu or isinstance(layer, layers.Identity | layers.Add | layers.UpSampling2D)
 
 
 def _readers(model: keras.Model) -> dict[str, list[keras.Layer]]:

@@ -14,6 +14,7 @@ from ..runtime.modelfile import METADATA_KEY, ModelInfo, sign
 from .graph import Graph
 
 OPSET = 17
+WEIGHT_STEPS = 64  # 7 bits, since 8 saturate on x86 without VNNI
 
 
 def convert(graph: Graph, precision: str, calibration: list[Pixels]) -> bytes:
@@ -52,7 +53,7 @@ def _quantize(model: onnx.ModelProto, calibration: list[Pixels]) -> onnx.ModelPr
             target,
             _Reader(calibration),
             per_channel=True,
-            reduce_range=True,  # 8-bit weights saturate on x86 without VNNI
+            reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
             weight_type=quantization.QuantType.QInt8,
         )

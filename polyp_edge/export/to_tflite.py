@@ -11,6 +11,8 @@ from ..runtime.errors import ModelError
 from ..runtime.modelfile import METADATA_KEY, ModelInfo, sign
 from .graph import Graph
 
+WEIGHT_STEPS = 127
+
 
 def convert(graph: Graph, precision: str, calibration: list[Pixels]) -> bytes:
     frozen = convert_variables_to_constants_v2(graph.function.get_concrete_function())

@@ -11,6 +11,7 @@ from polyp_edge.evaluation.pixels import dice
 from polyp_edge.export import export as exporting
 from polyp_edge.export.graph import Graph
 from polyp_edge.export.prepare import equalise, fold_batch_norm
+from polyp_edge.export.rounding import round_keeping_sums
 from polyp_edge.networks import polypedge
 from polyp_edge.networks.weights import assign, load_weights
 from polyp_edge.runtime.images import read_image
@@ -76,6 +77,14 @@ def test_folding_and_equalising_change_no_output(weights):
     before, after = (Graph(model)(blob(9, 64)[0]) for model in (network, folded))
     for name in before:
         np.testing.assert_allclose(after[name], before[name], atol=2e-3)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_rounding_keeps_each_kernels_sum_and_moves_no_weight_a_whole_step(seed):
+    kernel = np.random.default_rng(seed).uniform(-64, 64, (3, 3, 5, 4))
+    rounded = round_keeping_sums(kernel)
+    assert np.array_equal(rounded.sum(axis=(0, 1)), kernel.sum(axis=(0, 1)).round())
+    assert np.array_equal(rounded, rounded.round()) and np.abs(rounded - kernel).max() < 1
 
 
 def test_one_damaged_conversion_leaves_no_file(tiny, weights, tmp_path, monkeypatch):
