@@ -20,6 +20,7 @@ from . import options
 @click.option("--frame-size", default="1920x1080", callback=options.parse_size)
 @click.option("--frames", type=click.IntRange(1, 10**6), default=200, help="Timed, for each row.")
 @click.option("--source", type=options.PATH, help="Decode this video, camera or folder too.")
+@click.option("--baseline", type=options.PATH, help="An earlier run's JSON, to give ratios to.")
 @options.as_json
 def bench(
     models: tuple[str, ...],
@@ -28,18 +29,36 @@ def bench(
     frame_size: tuple[int, int],
     frames: int,
     source: Path | None,
+    baseline: Path | None,
     as_json: bool,
 ) -> None:
     """Measure latency, peak memory, FLOPs and size on this device."""
+    from ..bench.baseline import compare, read_baseline
     from ..bench.report import run_bench
 
+    earlier = read_baseline(baseline) if baseline else None
     files = [
         find_model(model, name)
         for model in models or [DEFAULT_MODEL]
         for name in engine or (installed_engines() if model in bundled_names() else [None])
     ]
     report = run_bench(files, threads or sorted({1, default_threads()}), frame_size, frames, source)
+    if earlier:
+        report = compare(report, earlier)
     click.echo(json.dumps(report, indent=1) if as_json else _describe(report))
+    if earlier and not as_json:
+        click.echo(_describe_ratios(report))
+
+
+def _describe_ratios(report: dict[str, Any]) -> str:
+    rows = [["model", "engine", "threads", "latency", "memory", "FLOPs", "network"]]
+    for result in report["results"]:
+        ratios = result["against_baseline"]
+        cells = [f"{ratios[k]:.2f}x" if ratios[k] else "-" for k in ("latency", "memory", "flops")]
+        network = "same" if ratios["same_network"] else "different"
+        rows.append([result["model"], result["engine"], str(result["threads"]), *cells, network])
+    about = "{model}, {engine}, {threads} threads, frames of {frame_size}, on {cpu}"
+    return f"\nAgainst {about.format_map(report['baseline'])}:\n{format_table(rows)}"
 
 
 def _describe(report: dict[str, Any]) -> str:

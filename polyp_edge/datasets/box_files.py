@@ -1,6 +1,7 @@
 """Find the annotation that belongs to an image."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
 
@@ -8,13 +9,24 @@ from ..runtime.errors import DataError
 from .annotations import Annotation, read_class_names, read_json, read_voc, read_yolo
 from .names import listed_key, stem_key
 
+Listing = dict[str, list[tuple[str, Annotation]]]  # by stem: each entry's name and boxes
+
+
+def read_listing(path: Path) -> Listing:
+    listing = defaultdict(list)
+    for name, annotation in read_json(path):
+        listing[listed_key(name)].append((name, annotation))
+    return listing
+
 
 class BoxFiles:
     """The annotations of one folder of images. Files are read only when an image needs them."""
 
-    def __init__(self, near: list[Path], around: list[Path]) -> None:
+    def __init__(
+        self, near: list[Path], around: list[Path], listings: Callable[[Path], Listing]
+    ) -> None:
         """`near` may be one image's own file; `around` may list many images, or the classes."""
-        self._around = [*near, *around]
+        self._around, self._listings = [*near, *around], listings
         self._own = {(stem_key(path.stem), path.suffix.casefold()): path for path in near}
 
     def find(self, image: Path) -> Annotation | None:
@@ -23,20 +35,17 @@ class BoxFiles:
             return read_voc(path)
         if path := self._own.get((stem, ".txt")):
             return read_yolo(path, self._class_names)
-        ranked = [(_fit(image, name, found), found) for name, found in self._listed.get(stem, [])]
+        entries = [entry for listing in self._listed for entry in listing.get(stem, [])]
+        ranked = [(_fit(image, name, found), found) for name, found in entries]
         best = [found for fit, found in ranked if fit == max(fit for fit, _ in ranked)]
         if other := next((found for found in best if found.objects != best[0].objects), None):
             raise DataError(f"{image}: has different boxes in {best[0].file} and {other.file}")
         return best[0] if best else None
 
     @cached_property
-    def _listed(self) -> dict[str, list[tuple[str, Annotation]]]:
-        listed = defaultdict(list)
-        for path in dict.fromkeys(self._around):
-            if path.suffix.casefold() == ".json":
-                for name, annotation in read_json(path):
-                    listed[listed_key(name)].append((name, annotation))
-        return listed
+    def _listed(self) -> list[Listing]:
+        paths = dict.fromkeys(self._around)
+        return [self._listings(path) for path in paths if path.suffix.casefold() == ".json"]
 
     @cached_property
     def _class_names(self) -> dict[int, str]:

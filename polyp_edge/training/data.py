@@ -38,8 +38,11 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     given += [declared_frames(folder, polyp=True) for folder in sources.polyp]
     table = splits.read_groups(sources.groups) if sources.groups else {}
     samples = [sample for found in sets for sample in found.samples]
-    if sources.groups and not any(stem_key(sample.image.stem) in table for sample in samples):
-        raise DataError(f"{sources.groups}: names none of the training images")
+    if sources.groups:
+        listed = sum(stem_key(sample.image.stem) in table for sample in samples)
+        if not listed:
+            raise DataError(f"{sources.groups}: names none of the training images")
+        log.info("%s: gives the sequence of %d of %d images", sources.groups, listed, len(samples))
 
     size = recipe.network.input_size
     frames = _load(samples, round(size * HEADROOM))

@@ -1,8 +1,10 @@
+import json
+
 import pytest
 
 from polyp_edge.runtime.model import find_model
 
-from ..helpers import drawn, run, run_json, write_video
+from ..helpers import drawn, refusal, run, run_json, write_video
 
 
 def test_every_engine_and_thread_count_gets_a_row():
@@ -25,3 +27,22 @@ def test_a_source_is_decoded_and_repeated(tmp_path):
     video = write_video(tmp_path / "short.mp4", [drawn()[0]] * 3)
     table = run("bench", "--source", video, "--frames", 8, "--engine", "onnx").stdout
     assert "320x180" in table and "decode" in table
+
+
+def test_a_baseline_saved_on_windows_gives_ratios(tmp_path):
+    quick = ["bench", "--frames", 2, "--engine", "onnx", "--threads", 1, "--frame-size", "384x288"]
+    earlier = run_json(*quick)
+    earlier["device"]["cpu"] = "Carte \u00e9tude"
+    (row,) = earlier["results"]
+    row["flops"] *= 4
+    row["latency_ms"]["total"]["p50"] = 1000
+    path = tmp_path / "earlier.json"
+    path.write_text(json.dumps(earlier, indent=1, ensure_ascii=False), "utf-8-sig", newline="\r\n")
+
+    (now,) = run_json(*quick, "--baseline", path)["results"]
+    assert now["against_baseline"]["flops"] == 0.25
+    assert now["against_baseline"]["latency"] == now["latency_ms"]["total"]["p50"] / 1000
+    table = run(*quick, "--baseline", path).stdout
+    assert "Carte \u00e9tude" in table and "different" in table
+    path.write_text("[]")
+    assert "earlier.json: is not the output" in refusal(*quick, "--baseline", path)
