@@ -39,7 +39,9 @@ class Loop:
         decay = header.recipe.training.weight_decay
         self.optimizer = keras.optimizers.AdamW(peak_rate, decay, global_clipnorm=5.0)
         self.optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
-        self.optimizer.build(model.trainable_variables)
+        self.trainer = with_losses(model, self.optimizer)
+        # JAX pairs variables by position, and the trainer orders them unlike the model.
+        self.optimizer.build(self.trainer.trainable_variables)
 
     def restore(self, checkpoint: Weights) -> None:
         assign(self.model, checkpoint, self.run.last)
@@ -49,8 +51,7 @@ class Loop:
         self.peak_rate, self.history = checkpoint.state["peak_rate"], checkpoint.state["history"]
 
     def fit(self, batches: Batches, validation: list[Frame]) -> None:
-        trainer = with_losses(self.model, self.optimizer)
-        schedule = self.schedule
+        trainer, schedule = self.trainer, self.schedule
         losses: list[float] = []
         bar = tqdm(
             total=1.0,

@@ -5,12 +5,16 @@ import pytest
 
 from polyp_edge.datasets.layouts import declared_frames, find_datasets
 from polyp_edge.evaluation.pixels import dice
+from polyp_edge.networks import polypedge
+from polyp_edge.networks.weights import Weights
 from polyp_edge.recipes import load_recipe
 from polyp_edge.runtime.anchors import decode_boxes, make_anchors
 from polyp_edge.training import augment
 from polyp_edge.training.batches import Batches
 from polyp_edge.training.frames import load_frame
+from polyp_edge.training.loop import Loop
 from polyp_edge.training.losses import box_loss, mask_loss
+from polyp_edge.training.run import Run
 from polyp_edge.training.schedule import Schedule
 from polyp_edge.training.targets import box_target
 
@@ -71,6 +75,13 @@ def test_the_right_answer_costs_nothing_and_silence_does(frames):
     assert np.max(box_loss(targets["box"], right)) < 1e-3
     right[..., 4] = -20
     assert np.mean(box_loss(targets["box"], right)) > 1
+
+
+def test_the_optimiser_holds_variables_in_the_trainers_order_as_jax_needs(tmp_path):
+    header = Weights({}, RECIPE, {}, "")
+    loop = Loop(polypedge.build(RECIPE.network), header, Run(tmp_path), Schedule(1, None), 1e-3)
+    moments = [tuple(v.shape) for v in loop.optimizer.variables if v.name.endswith("momentum")]
+    assert moments == [tuple(v.shape) for v in loop.trainer.trainable_variables]
 
 
 def test_a_timed_schedule_ends_on_time_whatever_the_steps_take():
