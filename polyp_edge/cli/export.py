@@ -8,7 +8,7 @@ import click
 
 from ..extras import require
 from ..files import refuse_overwrite, write_whole
-from ..runtime.bundled import bundled_names
+from ..runtime.bundled import bundled_file, bundled_names, recipe_names
 from ..runtime.engines import SUFFIXES
 from ..runtime.errors import ModelError
 from ..runtime.model import find_model
@@ -25,7 +25,7 @@ from .accuracy import accuracy_table
     help="Typical images. [default: a run's training images]",
 )
 @click.option("--out", type=options.PATH, required=True)
-@click.option("--weights", type=options.PATH, help="In place of the name's or the run's own.")
+@click.option("--weights", type=options.PATH, help="A weights file or TensorFlow checkpoint.")
 @click.option(
     "--format",
     "formats",
@@ -46,11 +46,13 @@ def export(
 ) -> None:
     """Write verified TFLite and ONNX files, or copy out a bundled model's."""
     formats = formats or tuple(SUFFIXES.values())
-    bundled = source in bundled_names()
-    if not bundled and not Path(source).is_dir():
-        names = ", ".join(bundled_names())
-        raise ModelError(f"{source}: neither a training run's folder nor a bundled model ({names})")
-    if bundled and not calibration:
+    named = bundled_file(source, "toml") is not None
+    if not named and not Path(source).is_dir():
+        names = ", ".join(recipe_names())
+        raise ModelError(f"{source}: neither a training run's folder nor one of {names}")
+    if named and not weights and source not in bundled_names():
+        raise ModelError(f"{source}: the package has no weights for it; give --weights FILE")
+    if named and not calibration:
         if weights or precision != "int8":
             raise click.UsageError("a new file is checked on real images; give --calibration DIR")
         _copy_bundled(source, formats, out, overwrite)
@@ -62,16 +64,24 @@ def export(
     from ..training.run import Run
 
     images = [path for folder in calibration for path in find_images(folder)]
-    run = None if bundled else Run(Path(source))
+    run = None if named else Run(Path(source))
     split = run.load_split() if run else None
     if split and not images:
         images = [sample.image for sample in split.training]
 
     from ..export.export import export as export_weights
+    from ..networks.starting_point import find_weights
     from ..networks.weights import load_weights
+    from ..recipes import load_recipe
 
-    loaded = load_weights(weights or (run.best if run else source))
-    if bundled:
+    if run and not weights:
+        loaded = load_weights(run.best)
+    else:
+        recipe = load_weights(run.best).recipe if run else load_recipe(source)
+        loaded = find_weights(weights or source, recipe)
+        if (kind := loaded.recipe.network.architecture) != recipe.network.architecture:
+            raise ModelError(f"{weights}: holds a {kind} network, not {recipe.name}")
+    if named:
         loaded = replace(loaded, recipe=loaded.recipe.model_copy(update={"name": source}))
     exported = export_weights(
         loaded,

@@ -74,12 +74,23 @@ def group_frames(sequences: Sequence[Hashable | None], fingerprints: Floats) -> 
     return numbers
 
 
+def assign_folds(groups: Array, strata: Sequence[Hashable], folds: int, seed: int) -> Array:
+    """Each frame's fold. Whole groups go, largest first, to the fold that has least like them."""
+    members = _members(groups, strata)
+    shuffled = np.random.default_rng(seed).permutation(list(members)).tolist()
+    filled: list[Counter[Hashable]] = [Counter() for _ in range(folds)]
+    places = {}
+    for group in sorted(shuffled, key=lambda group: -members[group].total()):
+        crowding = [(sum(fold[s] for s in members[group]), fold.total()) for fold in filled]
+        places[group] = crowding.index(min(crowding))
+        filled[places[group]] += members[group]
+    return np.array([places[group] for group in groups.tolist()])
+
+
 def hold_out(groups: Array, strata: Sequence[Hashable], fraction: float, seed: int) -> Mask:
     """Which frames validate: whole groups, `fraction` of each stratum but never half of one."""
     totals = Counter(strata)
-    members: dict[int, Counter[Hashable]] = {}
-    for group, stratum in zip(groups.tolist(), strata, strict=True):
-        members.setdefault(group, Counter())[stratum] += 1
+    members = _members(groups, strata)
     taken: Counter[Hashable] = Counter()
     chosen = []
     for group in np.random.default_rng(seed).permutation(list(members)).tolist():
@@ -89,3 +100,10 @@ def hold_out(groups: Array, strata: Sequence[Hashable], fraction: float, seed: i
             taken += counts
             chosen.append(group)
     return np.isin(groups, chosen)
+
+
+def _members(groups: Array, strata: Sequence[Hashable]) -> dict[int, Counter[Hashable]]:
+    members: dict[int, Counter[Hashable]] = {}
+    for group, stratum in zip(groups.tolist(), strata, strict=True):
+        members.setdefault(group, Counter())[stratum] += 1
+    return members

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..datasets.samples import Sample
 from ..files import refuse_overwrite, write_whole
-from ..networks import polypedge
+from ..networks.build import build
 from ..networks.cost import count_flops
 from ..networks.weights import Weights, assign
 from ..runtime.anchors import make_anchors
@@ -57,7 +57,7 @@ def export(
             raise ModelError(f"{recipe.name}: the weights are damaged: {name} is not finite")
     pictures = choose_pictures(images, recipe.network.input_size)
 
-    model = polypedge.build(recipe.network)
+    model = build(recipe.network)
     assign(model, weights, recipe.name)
     info = ModelInfo(
         name=recipe.name,

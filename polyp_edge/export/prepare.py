@@ -31,7 +31,7 @@ def fold_batch_norm(model: keras.Model) -> keras.Model:
     }
 
     def clone(layer: keras.Layer) -> keras.Layer:
-        if layer in norms.values():
+        if layer in norms.values() or isinstance(layer, layers.Dropout):
             return layers.Identity(name=layer.name)
         bias = {"use_bias": True} if isinstance(layer, CONVOLUTIONS) else {}
         return type(layer).from_config(layer.get_config() | bias)
@@ -59,14 +59,15 @@ def equalise(folded: keras.Model, pictures: list[Pixels]) -> None:
     (Xiao et al., 2023). The pretrained encoder's residual sums need it most: a few of their
     channels are twenty times the rest.
     """
-    buses = _buses(folded)
+    if not (buses := _buses(folded)):
+        return
     peaks = [
         reduce(ops.maximum, [ops.max(ops.abs(tensor), axis=(1, 2)) for tensor in bus.tensors])
         for bus in buses
     ]
     probe = keras.Model(folded.input, peaks)
     measured = probe.predict(np.stack(pictures), batch_size=BATCH, verbose=0)
-    for bus, per_picture in zip(buses, measured, strict=True):
+    for bus, per_picture in zip(buses, keras.tree.flatten(measured), strict=True):
         peak = per_picture.max(axis=0) + 1e-12
         gain = np.maximum(peak / peak.max(), _QUIETEST) ** -0.5
         for writer in bus.writers:

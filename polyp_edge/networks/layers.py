@@ -1,28 +1,70 @@
 """The convolution units that the networks are made of, named so that weights load by name."""
 
+from dataclasses import dataclass
+
+import keras
 from keras import KerasTensor, layers
 
 
-def conv(
-    x: KerasTensor, name: str, channels: int, kernel: int = 1, stride: int = 1, relu: bool = True
-) -> KerasTensor:
-    x = layers.Conv2D(channels, kernel, stride, "same", use_bias=False, name=f"{name}_conv")(x)
-    return _normalise(x, name, relu)
+@dataclass(frozen=True)
+class Units:
+    """Convolution, BatchNorm and ReLU, in one network's manner."""
+
+    bias: bool = False
+    epsilon: float = 1e-5  # PyTorch's
+    momentum: float = 0.95  # low, so that short runs catch up
+    ceiling: float | None = None  # 6 for ReLU6
+    initializer: str = "glorot_uniform"
+    l2_weight: float = 0.0
+
+    def conv(
+        self,
+        x: KerasTensor,
+        name: str,
+        channels: int,
+        kernel: int | tuple[int, int] = 1,
+        stride: int = 1,
+        relu: bool = True,
+        padding: str = "same",
+    ) -> KerasTensor:
+        x = layers.Conv2D(
+            channels,
+            kernel,
+            stride,
+            padding,
+            use_bias=self.bias,
+            kernel_initializer=self.initializer,
+            kernel_regularizer=keras.regularizers.L2(self.l2_weight) if self.l2_weight else None,
+            name=f"{name}_conv",
+        )(x)
+        return self.normalise(x, name, relu)
+
+    def depthwise(
+        self, x: KerasTensor, name: str, kernel: int = 3, stride: int = 1, relu: bool = True
+    ) -> KerasTensor:
+        layer = layers.DepthwiseConv2D(
+            kernel, stride, "same", use_bias=self.bias, name=f"{name}_conv"
+        )
+        return self.normalise(layer(x), name, relu)
+
+    def separable(self, x: KerasTensor, name: str, channels: int) -> KerasTensor:
+        x = layers.DepthwiseConv2D(3, padding="same", use_bias=False, name=f"{name}_dw")(x)
+        return self.conv(x, name, channels)
+
+    def inverted_residual(
+        self, x: KerasTensor, name: str, expanded: int, channels: int, stride: int, add: bool
+    ) -> KerasTensor:
+        """MobileNetV2's block (Sandler et al., 2018)."""
+        y = self.depthwise(self.conv(x, f"{name}_expand", expanded), f"{name}_dw", 3, stride)
+        y = self.conv(y, f"{name}_project", channels, relu=False)
+        return layers.Add(name=f"{name}_add")([x, y]) if add else y
+
+    def normalise(self, x: KerasTensor, name: str, relu: bool = True) -> KerasTensor:
+        norm = layers.BatchNormalization(-1, self.momentum, self.epsilon, name=f"{name}_bn")
+        return layers.ReLU(self.ceiling, name=f"{name}_relu")(norm(x)) if relu else norm(x)
 
 
-def depthwise(
-    x: KerasTensor, name: str, kernel: int = 3, stride: int = 1, relu: bool = True
-) -> KerasTensor:
-    x = layers.DepthwiseConv2D(kernel, stride, "same", use_bias=False, name=f"{name}_conv")(x)
-    return _normalise(x, name, relu)
-
-
-def separable(x: KerasTensor, name: str, channels: int) -> KerasTensor:
-    x = layers.DepthwiseConv2D(3, padding="same", use_bias=False, name=f"{name}_dw")(x)
-    return conv(x, name, channels)
-
-
-def _normalise(x: KerasTensor, name: str, relu: bool) -> KerasTensor:
-    # PyTorch's epsilon, for pretrained weights; a low momentum, so that short runs catch up.
-    x = layers.BatchNormalization(momentum=0.95, epsilon=1e-5, name=f"{name}_bn")(x)
-    return layers.ReLU(name=f"{name}_relu")(x) if relu else x
+def freeze(model: keras.Model, prefixes: tuple[str, ...]) -> None:
+    for layer in model.layers:
+        if layer.name.startswith(prefixes):
+            layer.trainable = False

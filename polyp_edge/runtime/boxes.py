@@ -4,16 +4,16 @@ import numpy as np
 
 from .arrays import Array, Floats
 
+MAX_BOXES = 100
 VOTE_IOU = 0.6  # a rival overlaps the kept box this much,
 VOTE_SHARE = 0.5  # and has this share of its score
 
 
 def iou(first: Array, second: Array) -> Array:
     """Intersection over union of every pair, (len(first), len(second))."""
-    low = np.maximum(first[:, None, :2], second[None, :, :2])
-    high = np.minimum(first[:, None, 2:], second[None, :, 2:])
-    sides = np.maximum(high - low, 0)
-    shared = sides[..., 0] * sides[..., 1]
+    a, b = first.T[:, :, None], np.ascontiguousarray(second.T)[:, None]
+    sides = np.maximum(np.minimum(a[2:], b[2:]) - np.maximum(a[:2], b[:2]), 0)
+    shared = sides[0] * sides[1]
     return shared / np.maximum(area(first)[:, None] + area(second)[None] - shared, 1e-12)
 
 
@@ -22,7 +22,7 @@ def area(boxes: Array) -> Array:
 
 
 def nms(
-    boxes: Floats, scores: Floats, iou_threshold: float, min_score: float, limit: int = 100
+    boxes: Floats, scores: Floats, iou_threshold: float, min_score: float, limit: int = MAX_BOXES
 ) -> tuple[Floats, Floats]:
     """Greedy NMS, best first. A kept box is the score-weighted mean of its close rivals.
 

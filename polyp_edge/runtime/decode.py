@@ -7,8 +7,9 @@ from PIL import Image
 
 from .anchors import decode_boxes
 from .arrays import Array, Floats, Mask, Rect
-from .boxes import VOTE_SHARE, area, nms
+from .boxes import MAX_BOXES, VOTE_SHARE, area, nms
 from .engines import Outputs
+from .regions import find_regions
 
 MAX_CANDIDATES = 1000
 NO_POLYP = np.full((1, 1), -60, np.float32)  # mask logits for a frame with no box
@@ -22,14 +23,25 @@ def find_boxes(
     outputs: Outputs, anchors: Floats, crop: Rect, score_threshold: float, nms_iou: float
 ) -> tuple[Floats, Floats]:
     """Boxes inside the crop, best first, and their scores."""
+    if "scores" in outputs:
+        boxes, scores = _from_anchors(outputs, anchors, score_threshold, nms_iou)
+    else:
+        boxes, scores = find_regions(sigmoid(outputs["mask"][..., 0]))
+        kept = np.flatnonzero(scores >= score_threshold)[:MAX_BOXES]
+        boxes, scores = boxes[kept] / len(outputs["mask"]), scores[kept]
+    placed = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
+    return placed.astype(np.float32), scores
+
+
+def _from_anchors(
+    outputs: Outputs, anchors: Floats, score_threshold: float, nms_iou: float
+) -> tuple[Floats, Floats]:
     scores = sigmoid(outputs["scores"][:, 0])
     chosen = np.flatnonzero(scores >= score_threshold * VOTE_SHARE)
     chosen = chosen[np.argsort(-scores[chosen], kind="stable")[:MAX_CANDIDATES]]
     boxes = np.clip(decode_boxes(outputs["boxes"][chosen], anchors[chosen]), 0, 1)
     inside = area(boxes) > 0
-    boxes, scores = nms(boxes[inside], scores[chosen][inside], nms_iou, score_threshold)
-    placed = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
-    return placed.astype(np.float32), scores
+    return nms(boxes[inside], scores[chosen][inside], nms_iou, score_threshold)
 
 
 def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:

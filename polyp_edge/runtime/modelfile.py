@@ -27,7 +27,7 @@ class ModelInfo:
     precision: str
     input_size: int
     preprocessing: dict[str, int]
-    outputs: list[str]  # boxes and scores, and mask unless the model is box-only
+    outputs: list[str]  # mask, or boxes and scores, or all three
     anchors: list[AnchorLevel]
     score_threshold: float
     nms_iou: float

@@ -15,13 +15,15 @@ def move(picture: Pixels, mask: Pixels, size: int, settings: Augment, rng: Gener
     source = len(picture)
     for _ in range(4):
         zoom = _log_uniform(rng, settings.zoom_out, settings.zoom_in)
-        angle = int(rng.integers(4)) * np.pi / 2
+        angle, mirror = 0.0, 1
+        if settings.flip:
+            angle, mirror = int(rng.integers(4)) * np.pi / 2, rng.choice([-1, 1])
         if rng.random() < settings.rotate:
-            angle = rng.uniform(0, 2 * np.pi)
-        stretch = _log_uniform(rng, 0.88, 1.14)
+            angle += np.radians(rng.uniform(-1, 1) * settings.max_angle)
+        stretch, slack = (_log_uniform(rng, 0.88, 1.14), 0.05) if settings.jitter else (1, 0)
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-        linear = turn * [stretch * rng.choice([-1, 1]), 1 / stretch] * zoom * size / source
-        shift = rng.uniform(-1, 1, 2) * size * (abs(zoom - 1) / 2 + 0.05)
+        linear = turn * [stretch * mirror, 1 / stretch] * zoom * size / source
+        shift = rng.uniform(-1, 1, 2) * size * (abs(zoom - 1) / 2 + slack)
         matrix = np.c_[linear, (size - 1) / 2 + shift - linear.sum(axis=1) * (source - 1) / 2]
         moved = cv2.warpAffine(mask, matrix, (size, size))
         if cv2.countNonZero(moved) >= cv2.countNonZero(mask) * (zoom * size / source) ** 2 / 2:
@@ -105,14 +107,20 @@ def blur(picture: Pixels, rng: Generator) -> Array:
         return cv2.filter2D(
             picture, -1, (streak if rng.random() < 0.5 else streak.T) / streak.sum()
         )
-    soft = cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.6))
+    soft = defocus(picture, rng)
     return soft if kind < 0.75 else cv2.addWeighted(picture, 1.8, soft, -0.8, 0)
+
+
+def defocus(picture: Pixels, rng: Generator) -> Array:
+    return cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.5, 1.6))
 
 
 def degrade(picture: Pixels, rng: Generator) -> Array:
     if rng.random() < 0.5:
-        noise = rng.standard_normal(picture.shape, np.float32) * rng.uniform(1, 7)
-        return np.clip(picture + noise, 0, 255).astype(np.uint8)
+        first, second = np.frombuffer(rng.bytes(2 * picture.size), np.uint8).reshape(2, -1)
+        noise = cv2.subtract(first, second, dtype=cv2.CV_16S).reshape(picture.shape)
+        gain = rng.uniform(1, 7) / 104  # to that standard deviation
+        return cv2.addWeighted(picture, 1, noise, gain, 0, dtype=cv2.CV_8U)
     _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))])
     return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
 

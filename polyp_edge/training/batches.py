@@ -4,12 +4,13 @@ import numpy as np
 from numpy.random import Generator
 
 from ..recipes import Recipe
-from ..runtime.anchors import make_anchors
-from ..runtime.arrays import Floats
+from ..runtime.anchors import decode_boxes, make_anchors
+from ..runtime.arrays import Floats, Pixels
 from . import augment
 from .augment import Pair
 from .frames import Frame
-from .targets import box_target, mask_target
+from .losses import losses_for
+from .targets import box_target, mask_target, mask_target_size
 
 
 class Batches:
@@ -19,22 +20,27 @@ class Batches:
         self._donors = [frame for frame in self._polyps if frame.outlined]
         self._recipe = recipe
         self.anchors = make_anchors(recipe.network.anchor_levels())
+        self._corners = decode_boxes(np.zeros_like(self.anchors), self.anchors)
         self._healthy_count = recipe.training.polyp_free_per_batch
         self._polyp_count = recipe.training.batch_size - self._healthy_count
-        self.steps_per_epoch = -(-len(self._polyps) // self._polyp_count)
+        one_pass = -(-len(self._polyps) // self._polyp_count)
+        self.steps_per_epoch = recipe.training.steps_per_epoch or one_pass
 
-    def make(self, step: int) -> tuple[Floats, dict[str, Floats]]:
+    def make(self, step: int) -> tuple[Pixels, dict[str, Floats]]:
         """The images, and their mask and box targets."""
         rng = np.random.default_rng([self._recipe.training.seed, step])
         frames = self._take(self._polyps, self._polyp_count, step)
         frames += self._take(self._healthy, self._healthy_count, step)
         pairs = [self._compose(frame, rng) for frame in frames]
         pictures, masks = zip(*(self._vary(pair, rng) for pair in pairs), strict=True)
-        targets = {"box": np.stack([box_target(mask, self.anchors) for mask in masks])}
-        if self._recipe.network.mask_channels:
-            targets["mask"] = np.stack([mask_target(mask) for mask in masks])
+        network, targets = self._recipe.network, {}
+        if "box" in losses_for(network):
+            targets["box"] = np.stack([box_target(m, self.anchors, self._corners) for m in masks])
+        if "mask" in losses_for(network):
+            size = mask_target_size(network)
+            targets["mask"] = np.stack([mask_target(mask, size) for mask in masks])
             targets["mask"][[not frame.outlined for frame in frames]] = 0  # no weight, so no loss
-        return np.stack(pictures).astype(np.float32), targets
+        return np.stack(pictures), targets
 
     def _take(self, pool: list[Frame], count: int, step: int) -> list[Frame]:
         """This step's share of an endless series of shuffles of the pool."""
@@ -69,6 +75,7 @@ class Batches:
         for chance, change in (
             (settings.colour, augment.recolour),
             (settings.blur, augment.blur),
+            (settings.gaussian_blur, augment.defocus),
             (settings.noise, augment.degrade),
         ):
             if rng.random() < chance:

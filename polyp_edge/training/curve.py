@@ -4,6 +4,8 @@ import io
 
 from matplotlib.figure import Figure
 
+from .validate import FIGURES
+
 
 def plot_curve(history: list[dict[str, float]]) -> bytes:
     """A PNG of the training loss and the validation figures against the step."""
@@ -11,7 +13,7 @@ def plot_curve(history: list[dict[str, float]]) -> bytes:
     loss, scores = figure.subplots(1, 2)
     steps = [row["step"] for row in history]
     loss.plot(steps, [row["loss"] for row in history], marker=".")
-    for key, label in (("dice", "Dice"), ("box_iou", "box IoU"), ("auc", "frame AUC")):
+    for key, label in FIGURES.items():
         if key in history[0]:
             scores.plot(steps, [row[key] for row in history], marker=".", label=label)
     scores.legend()

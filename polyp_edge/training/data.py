@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,54 +14,65 @@ from ..datasets.layouts import declared_frames, find_datasets
 from ..datasets.names import stem_key
 from ..datasets.samples import Sample
 from ..recipes import Recipe
+from ..runtime.arrays import Array, Mask
 from ..runtime.errors import DataError
+from ..runtime.model import load
 from .frames import Frame, load_frame
 from .run import absolute
+from .teacher import label
 
 log = logging.getLogger(__name__)
 HEADROOM = 1.25  # training frames are kept larger than the input, for zooming in
+UNTAUGHT = 0.3  # the share of the unlabelled frames that still validates when there is a teacher
 
 
 @dataclass(frozen=True)
 class Sources:
     data: list[Path]
     polyp_free: list[Path]
-    polyp: list[Path]  # no masks, so they only validate
+    polyp: list[Path]  # no masks, so they only validate, unless a teacher labels them
     val: list[Path]
     groups: Path | None
+    teacher: str | None = None  # a model's name or file
+    fold: tuple[int, int] | None = None  # which one validates, from 0, and of how many
 
 
 def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame]]:
     """Training and validation frames. Every file is read here, before any training."""
     sets = [found for root in sources.data for found in find_datasets(root)]
     sets += [declared_frames(folder, polyp=False) for folder in sources.polyp_free]
-    given = [found for root in sources.val for found in find_datasets(root)]
-    given += [declared_frames(folder, polyp=True) for folder in sources.polyp]
+    given = [s for root in sources.val for found in find_datasets(root) for s in found.samples]
+    unlabelled = [s for path in sources.polyp for s in declared_frames(path, polyp=True).samples]
     table = splits.read_groups(sources.groups) if sources.groups else {}
     samples = [sample for found in sets for sample in found.samples]
     if sources.groups:
-        listed = sum(stem_key(sample.image.stem) in table for sample in samples)
+        listed = sum(stem_key(sample.image.stem) in table for sample in samples + unlabelled)
         if not listed:
             raise DataError(f"{sources.groups}: names none of the training images")
-        log.info("%s: gives the sequence of %d of %d images", sources.groups, listed, len(samples))
+        log.info("%s: gives the sequence of %d images", sources.groups, listed)
 
-    size = recipe.network.input_size
-    frames = _load(samples, round(size * HEADROOM))
-    validation = _load([sample for found in given for sample in found.samples], size)
+    size, seed = recipe.network.input_size, recipe.training.seed
+    frames, taught = _load(samples, round(size * HEADROOM)), []
+    if sources.teacher:
+        teacher = load(sources.teacher)
+        pool = _load(unlabelled, round(size * HEADROOM))
+        kept = splits.hold_out(_group(pool, table), [0] * len(pool), UNTAUGHT, seed)
+        unlabelled = [unlabelled[index] for index in np.flatnonzero(kept)]
+        taught = label([pool[index] for index in np.flatnonzero(~kept)], teacher)
+        log.info("%s labelled %d of %d frames", teacher.info.name, len(taught), (~kept).sum())
+    validation = _load(given + unlabelled, size)
 
-    groups = splits.group_frames(
-        [splits.sequence_of(sample.image, table) for sample in samples],
-        np.stack([splits.fingerprint(frame.picture) for frame in frames]),
-    )
+    groups = _group(frames, table)
     origins = [index for index, found in enumerate(sets) for _ in found.samples]
     strata = [(origin, frame.has_polyp) for origin, frame in zip(origins, frames, strict=True)]
-    held = splits.hold_out(
-        groups, strata, recipe.training.validation_fraction, recipe.training.seed
-    )
+    if sources.fold:
+        held = _hold_out_fold(frames, groups, strata, *sources.fold, seed)
+    else:
+        held = splits.hold_out(groups, strata, recipe.training.validation_fraction, seed)
     covered = {frame.has_polyp for frame in validation if frame.shape is not None}
     held &= np.array([frame.has_polyp not in covered for frame in frames])
     validation += _load([samples[index] for index in np.flatnonzero(held)], size)
-    training = _without_leaks([frames[index] for index in np.flatnonzero(~held)], validation)
+    training = _without_leaks([frames[i] for i in np.flatnonzero(~held)] + taught, validation)
     _check_classes(training, recipe, sources)
     if not any(frame.has_polyp and frame.shape is not None for frame in validation):
         raise DataError(
@@ -78,6 +90,22 @@ def _load(samples: list[Sample], size: int) -> list[Frame]:
     return [load_frame(absolute(sample), size) for sample in progress]
 
 
+def _group(frames: list[Frame], table: dict[str, str]) -> Array:
+    sequences = [splits.sequence_of(frame.sample.image, table) for frame in frames]
+    return splits.group_frames(sequences, np.stack([frame.fingerprint for frame in frames]))
+
+
+def _hold_out_fold(
+    frames: list[Frame], groups: Array, strata: Sequence[Hashable], fold: int, folds: int, seed: int
+) -> Mask:
+    numbers = splits.assign_folds(groups, strata, folds, seed)
+    if (filled := len(set(numbers[[frame.has_polyp for frame in frames]]))) < folds:
+        raise DataError(
+            f"the polyp images' sequences fill only {filled} of {folds} folds; ask for fewer"
+        )
+    return numbers == fold
+
+
 def _without_leaks(training: list[Frame], validation: list[Frame]) -> list[Frame]:
     validating = {frame.digest: frame.sample.image for frame in validation}
     for frame in training:
@@ -93,8 +121,8 @@ def _without_leaks(training: list[Frame], validation: list[Frame]) -> list[Frame
 def _kind(frame: Frame) -> str:
     if not frame.has_polyp:
         return "polyp-free"
-    if frame.shape is None:
-        return "with an unlabelled polyp"
+    if frame.sample.declared_polyp:
+        return "with an unlabelled polyp" if frame.shape is None else "model-labelled"
     return "with masks" if frame.outlined else "with boxes only"
 
 

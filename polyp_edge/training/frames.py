@@ -7,15 +7,19 @@ from PIL import Image, ImageDraw
 
 from ..datasets.digests import digest
 from ..datasets.samples import Sample
-from ..runtime.arrays import Pixels
+from ..datasets.splits import fingerprint
+from ..runtime.arrays import Floats, Pixels
 from ..runtime.field import choose_crop, find_field
 from ..runtime.resize import resize
+
+FINGERPRINT_SIZE = 320  # fixed, so that networks of any input size get one validation split
 
 
 @dataclass(frozen=True)
 class Frame:
     sample: Sample
     digest: str
+    fingerprint: Floats
     picture: Pixels
     has_polyp: bool
     # 0 to 255, or None for a polyp that nobody located. A box is held as the ellipse inside it,
@@ -37,5 +41,6 @@ def load_frame(sample: Sample, size: int) -> Frame:
     shape = None
     if full is not None:
         shape = np.asarray(full.crop(crop).resize((size, size), Image.Resampling.BILINEAR))
-    picture = resize(pixels, crop, size)
-    return Frame(sample, digest(pixels), picture, truth.has_polyp, shape, truth.mask is not None)
+    look = fingerprint(resize(pixels, crop, FINGERPRINT_SIZE))
+    picture, outlined = resize(pixels, crop, size), truth.mask is not None
+    return Frame(sample, digest(pixels), look, picture, truth.has_polyp, shape, outlined)

@@ -17,13 +17,12 @@ from ..runtime.errors import PolypEdgeError
 from .batches import Batches
 from .curve import plot_curve
 from .frames import Frame
-from .losses import with_losses
 from .run import Run
 from .schedule import Schedule
+from .step import Step
 from .validate import validate
 
 log = logging.getLogger(__name__)
-VALIDATIONS = 20
 MIN_STEPS_BETWEEN_VALIDATIONS = 10
 CHECKPOINT_SECONDS = 20
 
@@ -36,12 +35,14 @@ class Loop:
         self.model, self.header, self.run = model, header, run
         self.schedule, self.peak_rate = schedule, peak_rate
         self.history: list[dict[str, float]] = []
-        decay = header.recipe.training.weight_decay
-        self.optimizer = keras.optimizers.AdamW(peak_rate, decay, global_clipnorm=5.0)
-        self.optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
-        self.trainer = with_losses(model, self.optimizer)
-        # JAX pairs variables by position, and the trainer orders them unlike the model.
-        self.optimizer.build(self.trainer.trainable_variables)
+        self.settings = header.recipe.training
+        if keras.backend.backend() == "torch":
+            from .torch_step import TorchStep
+
+            self.step: Step = TorchStep(model, header.recipe)
+        else:
+            self.step = Step(model, header.recipe)
+        self.optimizer = self.step.optimizer
 
     def restore(self, checkpoint: Weights) -> None:
         assign(self.model, checkpoint, self.run.last)
@@ -51,7 +52,7 @@ class Loop:
         self.peak_rate, self.history = checkpoint.state["peak_rate"], checkpoint.state["history"]
 
     def fit(self, batches: Batches, validation: list[Frame]) -> None:
-        trainer, schedule = self.trainer, self.schedule
+        schedule, epoch = self.schedule, batches.steps_per_epoch
         losses: list[float] = []
         bar = tqdm(
             total=1.0,
@@ -64,11 +65,10 @@ class Loop:
         clock = saved = time.monotonic()
         with bar, ThreadPoolExecutor(1) as loader:
             coming = loader.submit(batches.make, schedule.step)
-            while schedule.progress < 1:
+            while schedule.progress < 1 and not self._out_of_patience(epoch):
                 batch, coming = coming.result(), loader.submit(batches.make, schedule.step + 1)
-                self.optimizer.learning_rate = self.peak_rate * schedule.rate
-                losses.append(float(trainer.train_on_batch(*batch, return_dict=True)["loss"]))
-                trainer.reset_metrics()
+                rate = self.peak_rate * schedule.rate(self.settings.schedule)
+                losses.append(self.step.train(*batch, rate))
                 if not math.isfinite(losses[-1]):
                     raise PolypEdgeError(
                         f"training diverged at step {schedule.step}; lower the learning rate"
@@ -78,7 +78,7 @@ class Loop:
                 clock = now
                 bar.set_postfix(step=schedule.step, loss=f"{losses[-1]:.3f}", refresh=False)
                 bar.update(schedule.progress - bar.n)
-                if due := self._validation_is_due():
+                if due := self._validation_is_due(epoch):
                     with tqdm.external_write_mode():
                         self._validate(validation, batches.anchors, float(np.mean(losses)))
                     losses.clear()
@@ -86,15 +86,24 @@ class Loop:
                     self._checkpoint()
                     saved = now
 
-    def _validation_is_due(self) -> bool:
+    def _out_of_patience(self, epoch: int) -> bool:
+        if not (self.settings.patience and self.history):
+            return False
+        best = max(self.history, key=lambda row: row["merit"])
+        return self.history[-1]["step"] - best["step"] >= self.settings.patience * epoch
+
+    def _validation_is_due(self, epoch: int) -> bool:
+        if self.settings.patience and self.schedule.step % epoch == 0:
+            return True
         last = self.history[-1] if self.history else {"step": 0, "progress": 0}
+        times = self.settings.validations
         return self.schedule.progress >= 1 or (
-            int(self.schedule.progress * VALIDATIONS) > int(last["progress"] * VALIDATIONS)
+            int(self.schedule.progress * times) > int(last["progress"] * times)
             and self.schedule.step - last["step"] >= MIN_STEPS_BETWEEN_VALIDATIONS
         )
 
     def _validate(self, frames: list[Frame], anchors: Floats, loss: float) -> None:
-        figures = validate(self.model, frames, anchors, self.header.recipe.training.batch_size)
+        figures = validate(self.step.predict, frames, anchors, self.settings.batch_size)
         merit = float(np.mean(list(figures.values())))
         best = all(merit >= row["merit"] for row in self.history)
         if best:

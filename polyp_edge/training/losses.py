@@ -1,22 +1,25 @@
 """The mask and box losses, for the targets of `targets.py`."""
 
-import keras
-from keras import KerasTensor, layers, ops
+from collections.abc import Callable
 
+from keras import KerasTensor, ops
+
+from ..recipes import HybSsdNet, MobilePolypNet, Network, PolypEdge
 from ..runtime.anchors import CENTRE_STEP, MAX_LOG_SIZE, SIZE_STEP
 
+Loss = Callable[[KerasTensor, KerasTensor], KerasTensor]  # to a value for each image
+NEGATIVES_PER_MATCH = 3
 
-def with_losses(model: keras.Model, optimizer: keras.Optimizer) -> keras.Model:
-    """A compiled view of `model` whose outputs line up with a batch's targets."""
-    outputs = {"box": layers.Concatenate()([model.output["boxes"], model.output["scores"]])}
-    losses: dict[str, object] = {"box": box_loss}
-    if "mask" in model.output:
-        outputs["mask"] = layers.UpSampling2D(interpolation="bilinear")(model.output["mask"])
-        losses["mask"] = mask_loss
-    trainer = keras.Model(model.input, outputs)
-    # XLA is slower than oneDNN on a CPU; JAX is always compiled.
-    trainer.compile(optimizer, losses, jit_compile=keras.backend.backend() == "jax")
-    return trainer
+
+def losses_for(network: Network) -> dict[str, Loss]:
+    """By the name of the target that each reads."""
+    match network:
+        case PolypEdge():
+            return {"box": box_loss} | ({"mask": mask_loss} if network.mask_channels else {})
+        case MobilePolypNet():
+            return {"mask": squared_dice_loss}
+        case HybSsdNet():
+            return {"box": multibox_loss}
 
 
 def mask_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
@@ -32,6 +35,15 @@ def mask_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
     return entropy + dice * ops.cast(size > 0, dice.dtype)
 
 
+def squared_dice_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
+    """Mobile-PolypNet's: one less the Dice with squares below the line, over the whole batch."""
+    truth, labelled = target[..., :1], ops.sign(target[..., 1:])
+    predicted = ops.sigmoid(logits) * labelled
+    squares = ops.sum(ops.square(predicted)) + ops.sum(ops.square(truth))
+    dice = 2 * ops.sum(predicted * truth) / ops.maximum(squares, 1e-6)
+    return (1 - dice) * ops.ones_like(truth[:, 0, 0, 0])
+
+
 def box_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
     """Smooth L1 on matched anchors, and a focal loss whose target is the box's own overlap.
 
@@ -39,20 +51,40 @@ def box_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
     """
     wanted, matched = target[..., :4], target[..., 4]
     offsets, logits = output[..., :4], output[..., 4]
-    quality = ops.stop_gradient(_overlap(wanted, offsets)) * matched
+    quality = _overlap(wanted, ops.stop_gradient(offsets)) * matched
     focal = ops.square(ops.sigmoid(logits) - quality) * (ops.softplus(logits) - logits * quality)
-    error = ops.abs(offsets - wanted)
-    smooth = ops.mean(ops.where(error < 0.5, ops.square(error), error - 0.25), axis=-1)
+    smooth = ops.mean(_smooth_l1(offsets - wanted, knee=0.5), axis=-1)
     # Large polyps match many more anchors than small ones; count each image alike.
     matches = ops.sum(matched, axis=1)
     regression = ops.sum(smooth * matched, axis=1) / ops.maximum(matches, 1)
     return ops.sum(focal, axis=1) / ops.maximum(ops.mean(matches), 1) + 0.5 * regression
 
 
+def multibox_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
+    """SSD's (Liu et al., 2016), with alpha 1: smooth L1, and cross-entropy on hard negatives.
+
+    They are mined over the whole batch, so that frames with no polyp teach too.
+    """
+    matched, logits = target[..., 4], output[..., 4]
+    entropy = ops.softplus(logits) - logits * matched
+    negatives = ops.stop_gradient(entropy) * (1 - matched)
+    ranked = -ops.sort(-ops.reshape(negatives, (-1,)))
+    count = ops.clip(NEGATIVES_PER_MATCH * ops.sum(matched), 1, ops.cast(ops.size(ranked), "float32"))
+    hard = ops.cast(negatives >= ops.take(ranked, ops.cast(count, "int32") - 1), "float32")
+    regression = ops.sum(_smooth_l1(output[..., :4] - target[..., :4], knee=1.0), axis=-1)
+    total = ops.sum(entropy * ops.maximum(matched, hard) + regression * matched, axis=1)
+    return total / ops.maximum(ops.mean(ops.sum(matched, axis=1)), 1)
+
+
+def _smooth_l1(difference: KerasTensor, knee: float) -> KerasTensor:
+    error = ops.abs(difference)
+    return ops.where(error < knee, ops.square(error) / (2 * knee), error - knee / 2)
+
+
 def _overlap(first: KerasTensor, second: KerasTensor) -> KerasTensor:
     """IoU of two boxes given as offsets from one anchor, whose own size cancels out."""
     centres = [box[..., :2] * CENTRE_STEP for box in (first, second)]
     a, b = (ops.exp(ops.minimum(box[..., 2:] * SIZE_STEP, MAX_LOG_SIZE)) for box in (first, second))
-    sides = ops.clip((a + b) / 2 - ops.abs(centres[0] - centres[1]), 0, ops.minimum(a, b))
+    sides = ops.minimum(ops.relu((a + b) / 2 - ops.abs(centres[0] - centres[1])), ops.minimum(a, b))
     shared = sides[..., 0] * sides[..., 1]
     return shared / (a[..., 0] * a[..., 1] + b[..., 0] * b[..., 1] - shared + 1e-9)

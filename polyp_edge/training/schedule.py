@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 WARM_UP = 0.03
+DROPS = (0.5, 0.8)  # Hyb-SSDNet's
 
 
 @dataclass
@@ -26,8 +27,11 @@ class Schedule:
             )
         self.seconds += seconds
 
-    @property
-    def rate(self) -> float:
-        """The share of the peak learning rate: a linear warm-up, then a cosine to zero."""
+    def rate(self, kind: str) -> float:
+        """The share of the peak learning rate. A cosine has a short warm-up, and ends at zero."""
+        if kind == "constant":
+            return 1.0
+        if kind == "steps":
+            return 0.1 ** sum(self.progress >= drop for drop in DROPS)
         warm = min(1.0, 0.02 + self.progress / WARM_UP, (self.step + 1) / 20)
         return warm * (1 + math.cos(math.pi * self.progress)) / 2

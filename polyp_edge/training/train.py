@@ -9,12 +9,14 @@ import keras
 
 from ..datasets import digests
 from ..files import refuse_overwrite
-from ..networks import mobilenet_v4, polypedge
+from ..networks.build import build, freeze_stages, load_imagenet
+from ..networks.starting_point import find_weights
 from ..networks.weights import Weights, assign, load_weights
-from ..recipes import Recipe
-from ..runtime.errors import SettingError
+from ..recipes import MobilePolypNet, PolypEdge, Recipe
+from ..runtime.errors import DataError, SettingError
 from .batches import Batches
 from .data import Sources, load_data
+from .frames import Frame
 from .loop import Loop
 from .run import Run, Split
 from .schedule import Schedule
@@ -42,12 +44,10 @@ def train(
         )
     refuse_overwrite(run.files, overwrite or (resume and run.split_file.exists()))
     checkpoint = load_weights(run.last) if resume and run.last.exists() else None
-    parent = load_weights(weights) if weights and not checkpoint else None
+    parent = find_weights(weights, recipe) if weights and not checkpoint else None
 
     training, validation = load_data(sources, recipe)
-    if recipe.network.mask_channels and not any(f.has_polyp and f.outlined for f in training):
-        log.info("no polyp has a mask, so the model will give boxes only")
-        recipe = recipe.changed("network", mask_channels=0)
+    recipe = _fit_to_labels(recipe, training, validation, sources)
     if checkpoint and checkpoint.recipe != recipe:
         raise SettingError(f"{out}: was started with another recipe; resume it with that one")
     split = Split([frame.sample for frame in training], [frame.sample for frame in validation])
@@ -55,7 +55,7 @@ def train(
         raise SettingError(f"{out}: was started on other images; resume it with the same ones")
 
     keras.utils.set_random_seed(recipe.training.seed)
-    model = polypedge.build(recipe.network)
+    model = build(recipe.network)
     rate = recipe.training.learning_rate
     header = Weights({}, recipe, training_data, digests.pack(f.digest for f in training))
     if checkpoint:
@@ -64,9 +64,12 @@ def train(
         assign(model, parent, weights)
         rate = recipe.training.fine_tune_learning_rate
         header = _inherit(header, parent)
+        known = digests.unpack(parent.trained_on)
+        if seen := sum(frame.digest in known for frame in validation):
+            log.warning("%s was trained on %d validation frames, which flatters it", weights, seen)
     elif recipe.network.pretrained:
-        mobilenet_v4.load_imagenet(model)
-    mobilenet_v4.freeze(model, recipe.training.frozen_stages)
+        load_imagenet(model, recipe.network)
+    freeze_stages(model, recipe)
 
     batches = Batches(training, recipe)
     schedule = Schedule(recipe.training.epochs * batches.steps_per_epoch, minutes)
@@ -82,6 +85,20 @@ def train(
         run.save_split(split)
     loop.fit(batches, validation)
     return run
+
+
+def _fit_to_labels(
+    recipe: Recipe, training: list[Frame], validation: list[Frame], sources: Sources
+) -> Recipe:
+    masked = [any(f.has_polyp and f.outlined for f in part) for part in (training, validation)]
+    if isinstance(recipe.network, MobilePolypNet) and not all(masked):
+        raise DataError(
+            f"{sources.data[0]}: {recipe.name} needs polyps with masks, to train and to validate"
+        )
+    if isinstance(recipe.network, PolypEdge) and recipe.network.mask_channels and not masked[0]:
+        log.info("no polyp has a mask, so the model will give boxes only")
+        return recipe.changed("network", mask_channels=0)
+    return recipe
 
 
 def _inherit(header: Weights, parent: Weights) -> Weights:

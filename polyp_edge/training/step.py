@@ -1,0 +1,45 @@
+"""One training step, as Keras takes it on any backend."""
+
+import keras
+import numpy as np
+from keras import layers
+
+from ..recipes import Recipe
+from ..runtime.arrays import Floats, Pixels
+from .losses import losses_for
+from .targets import mask_target_size
+
+
+class Step:
+    def __init__(self, model: keras.Model, recipe: Recipe) -> None:
+        self.model, self.settings = model, recipe.training
+        self.losses = losses_for(recipe.network)
+        self.optimizer = keras.optimizers.AdamW(
+            weight_decay=self.settings.weight_decay,
+            global_clipnorm=self.settings.clip_norm or None,
+        )
+        self.optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
+
+        outputs = {}  # lined up with a batch's targets
+        if "box" in self.losses:
+            outputs["box"] = layers.Concatenate()([model.output["boxes"], model.output["scores"]])
+        if "mask" in self.losses:
+            outputs["mask"] = mask = model.output["mask"]
+            if (factor := mask_target_size(recipe.network) // mask.shape[1]) > 1:
+                outputs["mask"] = layers.UpSampling2D(factor, interpolation="bilinear")(mask)
+        self.trainer = keras.Model(model.input, outputs)
+        # XLA is slower than oneDNN on a CPU; JAX is always compiled.
+        compiled = keras.backend.backend() == "jax"
+        self.trainer.compile(self.optimizer, self.losses, jit_compile=compiled)
+        # JAX pairs variables by position, and the trainer orders them unlike the model.
+        self.optimizer.build(self.trainer.trainable_variables)
+
+    def train(self, images: Pixels, targets: dict[str, Floats], rate: float) -> float:
+        """Update the weights, and return the loss before that."""
+        self.optimizer.learning_rate = rate
+        logs = self.trainer.train_on_batch(images.astype(np.float32), targets, return_dict=True)
+        self.trainer.reset_metrics()
+        return float(logs["loss"])
+
+    def predict(self, images: Pixels) -> dict[str, Floats]:
+        return self.model.predict_on_batch(images.astype(np.float32))
