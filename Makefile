@@ -2,7 +2,7 @@ PYTHON ?= python3
 BASE := .venv-demo
 DEV := .venv
 
-.PHONY: demo test lint test-android
+.PHONY: demo test lint test-android test-arm
 
 demo: $(BASE)/.installed
 	$(BASE)/bin/polyp-edge demo
@@ -18,6 +18,9 @@ lint: $(DEV)/.installed
 
 test-android: $(BASE)/.installed
 	PYTHON=$(abspath $(BASE))/bin/python bash android_demo/test.sh
+
+test-arm: $(BASE)/.installed
+	PYTHON=$(abspath $(BASE))/bin/python bash benchmarks/arm/test.sh
 
 $(DEV)/.installed: EXTRAS := [dev]
 $(BASE)/.installed $(DEV)/.installed: pyproject.toml

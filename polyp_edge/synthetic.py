@@ -1,9 +1,10 @@
 """A drawn colonoscopy frame, for when there is no data: the demo, benchmarks and range checks."""
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from .runtime.arrays import Array, Mask, Pixels
+from .runtime.drawing import label_font
 
 _SIDE = 540
 
@@ -14,7 +15,7 @@ def draw_frame(width: int = 960, height: int = 540, seed: int = 0) -> tuple[Pixe
     size = (min(width, round(height * 1.15)), height)
     corner = (width - size[0], 0)
     frame, mask = Image.new("RGB", (width, height)), Image.new("1", (width, height))
-    font = ImageFont.load_default(max(8, height // 22))
+    font = label_font(max(8, height // 22))
     ImageDraw.Draw(frame).text((height // 27,) * 2, "SYNTHETIC\nno patient", "white", font)
     frame.paste(Image.fromarray(view).resize(size, Image.Resampling.BILINEAR), corner)
     mask.paste(Image.fromarray(polyp).resize(size), corner)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..runtime.arrays import Pixels
+from ..runtime.arrays import Array, Pixels
 from ..runtime.model import Model
 
 STAGES = ("decode", "preprocess", "inference", "postprocess", "total")
@@ -21,18 +21,18 @@ def time_models(
     for done in range(0, frames, ROUND):
         for model, rows in zip(models, times, strict=True):
             count = WARM_UP + min(ROUND, frames - done)
-            rows += [_time_frame(model, feed) for _ in range(count)][WARM_UP:]
-    return [
-        {
-            stage: {"mean": float(values.mean())}
-            | {f"p{rank}": float(np.percentile(values, rank)) for rank in (50, 90, 99)}
-            for stage, values in zip(STAGES, np.array(rows).T * 1000, strict=True)
-        }
-        for rows in times
-    ]
+            rows += [time_frame(model, feed) for _ in range(count)][WARM_UP:]
+    return [dict(zip(STAGES, map(summarise, np.array(rows).T), strict=True)) for rows in times]
 
 
-def _time_frame(model: Model, feed: Iterator[Pixels]) -> list[float]:
+def summarise(seconds: Array) -> dict[str, float]:
+    """In milliseconds."""
+    ranks = {f"p{rank}": float(np.percentile(seconds, rank)) * 1000 for rank in (50, 90, 99)}
+    return {"mean": float(seconds.mean()) * 1000} | ranks
+
+
+def time_frame(model: Model, feed: Iterator[Pixels]) -> list[float]:
+    """The seconds that each of STAGES took."""
     start = time.perf_counter()
     frame = next(feed)
     decoded = time.perf_counter()

@@ -12,6 +12,7 @@ _LABELS = {
     "mae": "MAE",
     "pranet_mdice": "PraNet's mDice",
     "pranet_miou": "PraNet's mIoU",
+    "box_iou": "best box's IoU",
     "ap50": "AP50",
     "ap50_95": "AP50:95",
     "precision": "box precision",
@@ -33,8 +34,22 @@ def accuracy_table(sets: list[dict[str, Any]]) -> str:
     rows += [
         [label, *(_cell(entry, metric) for entry in sets)]
         for metric, label in _LABELS.items()
-        if any(entry[metric] is not None for entry in sets)
+        if any(entry.get(metric) is not None for entry in sets)
     ]
+    return format_table(rows)
+
+
+def comparison_table(sets: list[dict[str, Any]]) -> str:
+    rows = [["", "images", "difference", "95% interval", "t", "p"]]
+    for entry in sets:
+        for metric, label in _LABELS.items():
+            if test := entry["differences"].get(metric):
+                cells = ["-"] * 3
+                if test["interval"]:
+                    interval = "{:+.3f} to {:+.3f}".format(*test["interval"])
+                    cells = [interval, f"{test['t']:.2f}", f"{test['p']:.2g}"]
+                gap = f"{test['difference']:+.3f}"
+                rows.append([f"{entry['name']}: {label}", str(test["images"]), gap, *cells])
     return format_table(rows)
 
 

@@ -1,90 +1,96 @@
 """`polyp-edge bench`"""
 
 import json
+import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
+from ..extras import require
+from ..files import refuse_overwrite, write_json, write_whole
 from ..runtime.bundled import DEFAULT_MODEL, bundled_names
 from ..runtime.engines import default_threads, installed_engines
 from ..runtime.model import find_model
-from ..tables import format_table
 from . import options
 
+_OUTPUTS = ("bench.json", "bench.html")
 
-@click.command()
+
+@click.command(cls=options.FolderLists)
 @click.argument("models", nargs=-1)
 @click.option("--engine", type=options.ENGINE, multiple=True, help="[default: all installed]")
 @click.option("--threads", type=options.THREADS, multiple=True, help="[default: 1, and the cores]")
+@click.option("--device", type=click.Choice(["cpu", "gpu"]), default="cpu", help="gpu: in Keras.")
 @click.option("--frame-size", default="1920x1080", callback=options.parse_size)
 @click.option("--frames", type=click.IntRange(1, 10**6), default=200, help="Timed, for each row.")
+@click.option(
+    "--duration",
+    type=options.Number(0, 86_400, min_open=True),
+    metavar="SECONDS",
+    help="Then run each row this long, to show drift.",
+)
 @click.option("--source", type=options.PATH, help="Decode this video, camera or folder too.")
-@click.option("--baseline", type=options.PATH, help="An earlier run's JSON, to give ratios to.")
+@click.option(
+    "--data", type=options.PATH, multiple=True, metavar="DIR...", help="Score accuracy on these."
+)
+@click.option("--baseline", type=options.PATH, help="A run's JSON. [default: the papers' claims]")
+@click.option("--out", type=options.PATH, help=f"Write {' and '.join(_OUTPUTS)} here.")
 @options.as_json
+@options.overwrite
 def bench(
     models: tuple[str, ...],
     engine: tuple[str, ...],
     threads: tuple[int, ...],
+    device: str,
     frame_size: tuple[int, int],
     frames: int,
+    duration: float | None,
     source: Path | None,
+    data: tuple[Path, ...],
     baseline: Path | None,
+    out: Path | None,
     as_json: bool,
+    overwrite: bool,
 ) -> None:
     """Measure latency, peak memory, FLOPs and size on this device."""
-    from ..bench.baseline import compare, read_baseline
+    from ..bench.baseline import PUBLISHED, compare, read_baseline
+    from ..bench.page import as_page
     from ..bench.report import run_bench
+    from ..bench.summary import as_text
 
-    earlier = read_baseline(baseline) if baseline else None
-    files = [
-        find_model(model, name)
-        for model in models or [DEFAULT_MODEL]
-        for name in engine or (installed_engines() if model in bundled_names() else [None])
-    ]
-    report = run_bench(files, threads or sorted({1, default_threads()}), frame_size, frames, source)
-    if earlier:
-        report = compare(report, earlier)
-    click.echo(json.dumps(report, indent=1) if as_json else _describe(report))
-    if earlier and not as_json:
-        click.echo(_describe_ratios(report))
+    if device == "gpu" and (engine or threads or source or data):
+        raise click.UsageError("--engine, --threads, --source and --data are for --device cpu")
+    if out:
+        refuse_overwrite([out / name for name in _OUTPUTS], overwrite)
+    against = read_baseline(baseline) if baseline else PUBLISHED
+    names = models or sorted(bundled_names(), key=lambda name: name != DEFAULT_MODEL)
 
+    if device == "gpu":
+        require("train", "keras", "pydantic", "safetensors")
+        from ..bench.gpu import run_gpu_bench
 
-def _describe_ratios(report: dict[str, Any]) -> str:
-    rows = [["model", "engine", "threads", "latency", "memory", "FLOPs", "network"]]
-    for result in report["results"]:
-        ratios = result["against_baseline"]
-        cells = [f"{ratios[k]:.2f}x" if ratios[k] else "-" for k in ("latency", "memory", "flops")]
-        network = "same" if ratios["same_network"] else "different"
-        rows.append([result["model"], result["engine"], str(result["threads"]), *cells, network])
-    about = "{model}, {engine}, {threads} threads, frames of {frame_size}, on {cpu}"
-    return f"\nAgainst {about.format_map(report['baseline'])}:\n{format_table(rows)}"
-
-
-def _describe(report: dict[str, Any]) -> str:
-    header = "model engine threads p50 p90 p99 decode pre infer post fps peak_MB GFLOPs file_MB"
-    rows = [header.split()]
-    for result in report["results"]:
-        latency, peak = result["latency_ms"], result["peak_memory_mb"]
-        times = [latency["total"][rank] for rank in ("p50", "p90", "p99")]
-        times += [
-            latency[stage]["p50"] for stage in ("decode", "preprocess", "inference", "postprocess")
+        report = run_gpu_bench(names, frame_size, frames, duration)
+    else:
+        files = [
+            find_model(name, kind)
+            for name in names
+            for kind in engine or (installed_engines() if name in bundled_names() else [None])
         ]
-        rows.append(
-            [
-                f"{result['model']} {result['precision']}",
-                result["engine"],
-                str(result["threads"]),
-                *(f"{value:.1f}" for value in times),
-                f"{result['fps']:.0f}",
-                f"{peak:.0f}" if peak else "-",
-                f"{result['flops'] / 1e9:.2f}",
-                f"{result['file_bytes'] / 1e6:.2f}",
-            ]
-        )
-    device, (width, height) = report["device"], report["frame_size"]
-    return (
-        f"{device['cpu']} ({device['machine']}, {device['cores']} cores)\n"
-        f"Milliseconds from a {width}x{height} frame to boxes and a full-size mask\n\n"
-        + format_table(rows)
-    )
+        if data:
+            require("train", "scipy", "pycocotools", "yaml")
+            from ..bench.accuracy import with_accuracy
+            from ..datasets.layouts import find_datasets
+
+            datasets = [found for root in data for found in find_datasets(root)]
+        counts = threads or sorted({1, default_threads()})
+        report = run_bench(files, counts, frame_size, frames, source, duration)
+        if data:
+            report = with_accuracy(report, files, datasets)
+
+    report = compare(report, against)
+    click.echo(json.dumps(report, indent=1) if as_json else as_text(report))
+    if out:
+        json_file, page_file = (out / name for name in _OUTPUTS)
+        write_json(json_file, report)
+        write_whole(page_file, as_page(report).encode(errors="backslashreplace"))
+    sys.exit(1 if report.get("errors") else 0)

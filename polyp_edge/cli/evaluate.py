@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
 from ..extras import require
 from ..files import refuse_overwrite, write_json, write_png, write_whole
-from ..runtime.model import load
+from ..runtime.bundled import DEFAULT_MODEL
+from ..runtime.model import find_model, load
 from ..tables import to_csv
 from . import options
-from .accuracy import accuracy_table
+from .accuracy import accuracy_table, comparison_table
 
 _OUTPUTS = ("report.json", "per-image.csv", "worst-cases.png")
 
@@ -22,8 +22,10 @@ _OUTPUTS = ("report.json", "per-image.csv", "worst-cases.png")
 @click.argument("data", nargs=-1, type=options.PATH)
 @click.option("--polyp", type=options.PATH, multiple=True, help="Frames that all show a polyp.")
 @click.option("--polyp-free", type=options.PATH, multiple=True, help="Frames that show none.")
-@options.model
-@click.option("--predictions", type=options.PATH, help="Score this folder of maps, not a model.")
+@click.option("--model", "models", multiple=True, help="A name or file. Give two to compare them.")
+@click.option(
+    "--predictions", type=options.PATH, multiple=True, help="A folder of maps, in place of a model."
+)
 @click.option("--only", type=options.PATH, help="Score just the images that this file lists.")
 @click.option("--out", type=options.PATH, help=f"Write {', '.join(_OUTPUTS)} here.")
 @options.as_json
@@ -36,8 +38,8 @@ def evaluate(
     data: tuple[Path, ...],
     polyp: tuple[Path, ...],
     polyp_free: tuple[Path, ...],
-    model: str,
-    predictions: Path | None,
+    models: tuple[str, ...],
+    predictions: tuple[Path, ...],
     only: Path | None,
     out: Path | None,
     as_json: bool,
@@ -50,12 +52,15 @@ def evaluate(
     """Score a model, or prediction maps, on labelled images."""
     if not (data or polyp or polyp_free):
         raise click.UsageError("give a dataset, --polyp DIR or --polyp-free DIR")
-    context = click.get_current_context()
-    if predictions and context.get_parameter_source("model") is not ParameterSource.DEFAULT:
+    if models and predictions:
         raise click.UsageError("give --model or --predictions, not both")
+    subjects: list[str | Path] = [*models, *predictions] or [DEFAULT_MODEL]
+    if len(subjects) > 2:
+        raise click.UsageError("give one model, or two to compare")
     require("train", "scipy", "pycocotools", "yaml")
     from ..datasets.layouts import declared_frames, find_datasets, keep_listed
     from ..evaluation import predictors, report
+    from ..evaluation.comparison import compare_sets
     from ..evaluation.sheet import worst_cases
 
     if out:
@@ -66,26 +71,41 @@ def evaluate(
     if only:
         datasets = keep_listed(datasets, only)
 
-    if predictions:
-        jobs = [(dataset, predictors.from_maps(predictions, dataset)) for dataset in datasets]
-        threshold = predictors.MAP_THRESHOLD if score_threshold is None else score_threshold
-        subject: dict[str, Any] = {}
-    else:
-        loaded = load(model, engine=engine, threads=threads, score_threshold=score_threshold)
-        jobs = [(dataset, predictors.from_model(loaded)) for dataset in datasets]
-        threshold = loaded.score_threshold
-        subject = {"model": loaded.info.name, "sha256": loaded.info.sha256}
-    sets = [report.score_set(*job) for job in jobs]
-    summary = subject | report.build_report(sets, threshold)
+    def score(subject: str | Path) -> tuple[list[report.ScoredSet], dict[str, Any]]:
+        about: dict[str, Any] = {}
+        if isinstance(subject, Path):
+            jobs = [(dataset, predictors.from_maps(subject, dataset)) for dataset in datasets]
+            threshold = predictors.MAP_THRESHOLD if score_threshold is None else score_threshold
+        else:
+            loaded = load(subject, engine=engine, threads=threads, score_threshold=score_threshold)
+            jobs = [(dataset, predictors.from_model(loaded)) for dataset in datasets]
+            threshold = loaded.score_threshold
+            about = {"model": loaded.info.name, "sha256": loaded.info.sha256}
+        sets = [report.score_set(*job) for job in jobs]
+        return sets, about | report.build_report(sets, threshold)
 
-    if as_json:
-        click.echo(json.dumps(summary, indent=1))
-    else:
-        click.echo(f"{accuracy_table(summary['sets'])}\n\nThe threshold is {threshold}.")
+    for name in models:
+        find_model(name, engine)  # a wrong second name should not wait for the first's scores
+    scored = [score(subject) for subject in subjects]
+    summaries = [summary for _, summary in scored]
+    sets, summary = scored[0]
+    text = "\n\n".join(
+        f"{subject}, at threshold {own['score_threshold']}\n{accuracy_table(own['sets'])}"
+        for subject, own in zip(subjects, summaries, strict=True)
+    )
+    if len(subjects) == 2:
+        thresholds = [own["score_threshold"] for own in summaries]
+        pairs = zip(sets, scored[1][0], strict=True)
+        comparison = [compare_sets(*pair, thresholds) for pair in pairs]
+        summary = summary | {"second": summaries[1], "comparison": comparison}
+        text += f"\n\n{subjects[0]} less {subjects[1]}, by the paired two-tailed t-test\n"
+        text += comparison_table(comparison)
+
+    click.echo(json.dumps(summary, indent=1) if as_json else text)
     if out:
         report_file, table_file, sheet_file = (out / name for name in _OUTPUTS)
-        rows = report.image_rows(sets, threshold)
+        threshold = summary["score_threshold"]
         write_json(report_file, summary)
-        write_whole(table_file, to_csv(report.COLUMNS, rows))
+        write_whole(table_file, to_csv(report.COLUMNS, report.image_rows(sets, threshold)))
         write_png(sheet_file, worst_cases(sets, threshold, full_frame))
-    sys.exit(1 if summary["errors"] else 0)
+    sys.exit(1 if any(own["errors"] for own in summaries) else 0)

@@ -11,12 +11,12 @@ import numpy as np
 from ..datasets.samples import Sample
 from ..files import refuse_overwrite, write_whole
 from ..networks.build import build
-from ..networks.cost import count_flops
+from ..networks.description import describe
 from ..networks.weights import Weights, assign
 from ..runtime.anchors import make_anchors
 from ..runtime.engines import default_threads, open_engine
 from ..runtime.errors import ModelError
-from ..runtime.modelfile import PREPROCESSING, ModelInfo, parse_model_file
+from ..runtime.modelfile import ModelInfo, parse_model_file
 from . import to_onnx, to_tflite
 from .calibration import choose_pictures
 from .graph import Graph
@@ -26,8 +26,6 @@ from .threshold import tune
 from .verify import Agreement, compare
 
 log = logging.getLogger(__name__)
-UNTUNED_THRESHOLD = 0.3
-NMS_IOU = 0.3  # polyps seldom overlap
 _CONVERTERS = {"tflite": to_tflite, "onnx": to_onnx}
 
 
@@ -59,21 +57,7 @@ def export(
 
     model = build(recipe.network)
     assign(model, weights, recipe.name)
-    info = ModelInfo(
-        name=recipe.name,
-        precision=precision,
-        input_size=recipe.network.input_size,
-        preprocessing=PREPROCESSING,
-        outputs=sorted(model.output),
-        anchors=recipe.network.anchor_levels(),
-        score_threshold=weights.score_threshold or UNTUNED_THRESHOLD,
-        nms_iou=NMS_IOU,
-        parameters=model.count_params(),
-        flops=count_flops(model),
-        training_data=weights.training_data,
-        trained_on=weights.trained_on,
-        recipe=recipe.model_dump(),
-    )
+    info = describe(model, weights, precision)
     reference = Graph(model)
     expected = [reference(picture) for picture in pictures.check]
     folded = fold_batch_norm(model)

@@ -12,12 +12,15 @@ from onnxruntime import quantization
 from ..runtime.arrays import Floats, Pixels
 from ..runtime.modelfile import METADATA_KEY, ModelInfo, sign
 from .graph import Graph
+from .packing import with_packed_stem
 
 OPSET = 17
 WEIGHT_STEPS = 64  # 7 bits, since 8 saturate on x86 without VNNI
 
 
 def convert(graph: Graph, precision: str, calibration: list[Pixels]) -> bytes:
+    if precision == "int8":
+        graph = Graph(with_packed_stem(graph.model))
     model, _ = tf2onnx.convert.from_function(graph.function, graph.signature, opset=OPSET)
     if precision == "fp16":
         _halve_kernels(model.graph)

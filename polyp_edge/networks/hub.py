@@ -22,7 +22,9 @@ def fetch(name: str) -> dict[str, Array]:
     try:
         return load_file(hf_hub_download(name, "model.safetensors"))
     except Exception as error:  # the hub client raises its HTTP library's errors too
-        raise ModelError(f"cannot fetch {name} ({reason(error)}); offline, pass --weights") from error
+        raise ModelError(
+            f"cannot fetch {name} ({reason(error)}); offline, pass --weights"
+        ) from error
 
 
 def units(model: keras.Model, prefixes: tuple[str, ...]) -> Iterator[str]:

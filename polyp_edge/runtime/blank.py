@@ -21,12 +21,14 @@ def is_usable(picture: Pixels) -> bool:
     """
     side = len(picture) // 2 // BLOCKS
     end = 2 * side * BLOCKS
-    samples = picture[:end:2, :end:2]
-    light = samples[..., 0].astype(np.int32) + samples[..., 1]
-    blocks = light.reshape(BLOCKS, side, -1).sum(axis=1).reshape(BLOCKS, BLOCKS, side).sum(axis=2)
-    twist = np.abs(np.diff(np.diff(blocks, axis=0), axis=1))
+    light = picture[:end:2, :end:2, 0].astype(np.int32)
+    light += picture[:end:2, :end:2, 1]
+    bands = light.reshape(BLOCKS, side, -1).sum(axis=1, dtype=np.int32)
+    blocks = np.add.reduceat(bands, np.arange(BLOCKS) * side, axis=1)
+    down = blocks[1:] - blocks[:-1]
+    twist = np.abs(down[:, 1:] - down[:, :-1])
     level = 2 * side * side  # one grey level, as a block's sum
     detail = min(max(int(blocks.sum()) // (32 * blocks.size), DETAIL[0] * level), DETAIL[1] * level)
     detailed = np.count_nonzero(twist[_DISC] > detail)
-    roughness = np.abs(light[1::4] - light[:-1:4]).mean() / 2
-    return bool(detailed >= MIN_DETAILED and roughness < STATIC)
+    steps = np.abs(light[1::4] - light[:-1:4])
+    return bool(detailed >= MIN_DETAILED and steps.sum() < 2 * STATIC * steps.size)

@@ -17,6 +17,10 @@ def iou(first: Array, second: Array) -> Array:
     return shared / np.maximum(area(first)[:, None] + area(second)[None] - shared, 1e-12)
 
 
+def no_boxes() -> tuple[Floats, Floats]:
+    return np.empty((0, 4), np.float32), np.empty(0, np.float32)
+
+
 def area(boxes: Array) -> Array:
     return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
@@ -28,15 +32,16 @@ def nms(
 
     INT8 scores often tie, and averaging keeps a tie from deciding where the box is.
     """
-    order = np.argsort(-scores, kind="stable")
-    boxes, scores = boxes[order], scores[order]
+    order = (-scores).argsort(kind="stable")
+    boxes, scores = boxes.take(order, axis=0), scores[order]
     kept_boxes: list[Array] = []
     kept_scores: list[float] = []
     while len(scores) and scores[0] >= min_score and len(kept_scores) < limit:
         overlap = iou(boxes[:1], boxes)[0]
         overlap[0] = 1
         rivals = (overlap >= max(VOTE_IOU, iou_threshold)) & (scores >= scores[0] * VOTE_SHARE)
-        kept_boxes.append(np.average(boxes[rivals], axis=0, weights=scores[rivals]))
+        votes = scores * rivals
+        kept_boxes.append(np.einsum("n,nk->k", votes, boxes) / votes.sum())
         kept_scores.append(scores[0])
         rest = overlap < iou_threshold
         boxes, scores = boxes[rest], scores[rest]

@@ -7,7 +7,7 @@ from PIL import Image
 
 from .anchors import decode_boxes
 from .arrays import Array, Floats, Mask, Rect
-from .boxes import MAX_BOXES, VOTE_SHARE, area, nms
+from .boxes import MAX_BOXES, VOTE_SHARE, area, nms, no_boxes
 from .engines import Outputs
 from .regions import find_regions
 
@@ -16,7 +16,7 @@ NO_POLYP = np.full((1, 1), -60, np.float32)  # mask logits for a frame with no b
 
 
 def sigmoid(logits: Array) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-np.clip(logits, -60, 60))), np.float32)
+    return np.asarray(1 / (1 + np.exp(np.minimum(-logits, 60))), np.float32)
 
 
 def find_boxes(
@@ -29,26 +29,30 @@ def find_boxes(
         boxes, scores = find_regions(sigmoid(outputs["mask"][..., 0]))
         kept = np.flatnonzero(scores >= score_threshold)[:MAX_BOXES]
         boxes, scores = boxes[kept] / len(outputs["mask"]), scores[kept]
-    placed = np.clip(boxes, 0, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
+    placed = np.minimum(boxes, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
     return placed.astype(np.float32), scores
 
 
 def _from_anchors(
     outputs: Outputs, anchors: Floats, score_threshold: float, nms_iou: float
 ) -> tuple[Floats, Floats]:
-    scores = sigmoid(outputs["scores"][:, 0])
-    chosen = np.flatnonzero(scores >= score_threshold * VOTE_SHARE)
-    chosen = chosen[np.argsort(-scores[chosen], kind="stable")[:MAX_CANDIDATES]]
-    boxes = np.clip(decode_boxes(outputs["boxes"][chosen], anchors[chosen]), 0, 1)
+    logits, least = outputs["scores"][:, 0], score_threshold * VOTE_SHARE
+    chosen = (logits >= (math.log(least / (1 - least)) if least else -math.inf)).nonzero()[0]
+    if not len(chosen):
+        return no_boxes()
+    chosen = chosen[(-logits[chosen]).argsort(kind="stable")[:MAX_CANDIDATES]]
+    boxes = decode_boxes(outputs["boxes"].take(chosen, axis=0), anchors.take(chosen, axis=0))
+    boxes = np.minimum(np.maximum(boxes, 0), 1)
     inside = area(boxes) > 0
-    return nms(boxes[inside], scores[chosen][inside], nms_iou, score_threshold)
+    return nms(boxes[inside], sigmoid(logits[chosen[inside]]), nms_iou, score_threshold)
 
 
 def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:
     """Where the bilinearly enlarged logits are positive. Only the part near any is enlarged."""
     mask = np.zeros(shape, bool)
-    rows, columns = np.nonzero(logits > 0)
-    if len(rows):
+    positive = logits > 0
+    if len(rows := positive.any(axis=1).nonzero()[0]):
+        columns = positive.any(axis=0).nonzero()[0]
         left, right = _reach(columns, logits.shape[1], crop.width)
         top, bottom = _reach(rows, logits.shape[0], crop.height)
         part = Rect(left, top, right, bottom)
@@ -64,8 +68,8 @@ def scale_probabilities(logits: Floats, crop: Rect, shape: tuple[int, int]) -> F
 
 
 def _reach(indices: Array, cells: int, length: int) -> tuple[int, int]:
-    """The pixels that cells with these indices can colour."""
-    first, last = (int(indices.min()) - 1) / cells, (int(indices.max()) + 2) / cells
+    """The pixels that cells with these sorted indices can colour."""
+    first, last = (int(indices[0]) - 1) / cells, (int(indices[-1]) + 2) / cells
     return max(0, math.floor(first * length)), min(length, math.ceil(last * length))
 
 

@@ -1,7 +1,7 @@
 """Pictures of results. They are built from bare pixels, so no metadata can reach them."""
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, __version__
 
 from .arrays import Array, Mask, Pixels, Rect
 from .field import find_field, solid_samples
@@ -35,12 +35,19 @@ def draw_findings(
         canvas[outline(mask, width)] = MASK_COLOUR
     picture = Image.fromarray(canvas)
     draw = ImageDraw.Draw(picture)
-    font = ImageFont.load_default(6 + 5 * width)
+    font = label_font(6 + 5 * width)
     for box, label in zip(boxes.tolist(), labels, strict=True):
         draw.rectangle(box, outline=BOX_COLOUR, width=width)
         corner = (box[0], max(0, box[1] - 8 - 6 * width))
         draw.text(corner, label, BOX_COLOUR, font, stroke_width=1, stroke_fill="black")
     return picture
+
+
+def label_font(size: int) -> ImageFont.ImageFont | ImageFont.FreeTypeFont:
+    """32-bit Raspberry Pi OS has Pillow 9, whose own font comes in one size."""
+    return (
+        ImageFont.load_default() if __version__.startswith("9.") else ImageFont.load_default(size)
+    )
 
 
 def line_width(pixels: Pixels) -> int:

@@ -6,7 +6,7 @@ flat and not warm. Text is too thin to fill 3x3 samples. The field is the span o
 picture, and its edges are then found to the pixel.
 """
 
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -23,29 +23,32 @@ REACH = 3  # grid steps that an edge may lie beyond the last solid sample
 def find_field(pixels: Pixels) -> Rect | None:
     """The rectangle around the scope's picture, or None if the frame shows none."""
     solid, step = solid_samples(pixels)
-    columns = _span(solid.sum(axis=0))
+    columns = _span(solid.sum(axis=0, dtype=np.uint16))
     if columns is None:
         return None
     left, right = columns
-    rows = _span(solid[:, left : right + 1].sum(axis=1))
+    rows = _span(solid[:, left : right + 1].sum(axis=1, dtype=np.uint16))
     if rows is None:
         return None
     top, bottom = rows
-    reach = REACH * step
+    inside = solid[top : bottom + 1, left : right + 1]
+    turned, ahead = pixels.swapaxes(0, 1), np.arange(REACH * step + 1)
 
-    def edge(view: Pixels, on_edge: Mask, start: int, direction: int) -> int:
-        lines = np.flatnonzero(on_edge) * step
-        outward = view[:, start::direction][lines, : reach + 1]
-        return start + direction * _run_length(outward)
+    def outward(view: Pixels, on_edge: Mask, first: int, places: Array) -> Pixels:
+        lines = (on_edge.nonzero()[0] + first) * step
+        return view[lines[:, None], np.minimum(np.maximum(places, 0), view.shape[1] - 1)]
 
-    inside = np.zeros_like(solid)
-    inside[top : bottom + 1, left : right + 1] = solid[top : bottom + 1, left : right + 1]
-    turned = pixels.swapaxes(0, 1)
+    further = _run_lengths(
+        outward(pixels, inside[:, 0], top, left * step - ahead),
+        outward(turned, inside[0], left, top * step - ahead),
+        outward(pixels, inside[:, -1], top, right * step + ahead),
+        outward(turned, inside[-1], left, bottom * step + ahead),
+    )
     return Rect(
-        edge(pixels, inside[:, left], left * step, -1),
-        edge(turned, inside[top], top * step, -1),
-        edge(pixels, inside[:, right], right * step, 1) + 1,
-        edge(turned, inside[bottom], bottom * step, 1) + 1,
+        max(left * step - further[0], 0),
+        max(top * step - further[1], 0),
+        min(right * step + further[2] + 1, pixels.shape[1]),
+        min(bottom * step + further[3] + 1, pixels.shape[0]),
     )
 
 
@@ -66,7 +69,7 @@ def solid_samples(pixels: Pixels) -> tuple[Mask, int]:
 
 def _colours(samples: Pixels) -> tuple[Mask, Mask, Array]:
     """Which samples are warm, which are lit, and their R + G + B."""
-    red, green, blue = np.moveaxis(samples, -1, 0).astype(np.int16, order="C")
+    red, green, blue = samples.transpose(2, 0, 1).astype(np.int16, order="C")
     warm = (red - blue >= WARM) & (red >= green)
     return warm, np.maximum(np.maximum(red, green), blue) > LIT, red + green + blue
 
@@ -78,7 +81,8 @@ def _picture(samples: Pixels) -> Mask:
     change[:, :-1] = np.maximum(change[:, :-1], np.abs(light[:, 1:] - light[:, :-1]))
     picture = warm | (lit & (change >= SHADING[0]) & (change <= SHADING[1]))
     glare = light >= GLARE
-    white_page = glare[[0, 0, -1, -1], [0, -1, 0, -1]].any()  # a scope leaves the corners dark
+    # A scope leaves the corners dark.
+    white_page = glare[0, 0] or glare[0, -1] or glare[-1, 0] or glare[-1, -1]
     return picture if white_page else picture | glare
 
 
@@ -91,10 +95,11 @@ def _erode(picture: Mask) -> Mask:
 
 def _span(counts: Array) -> tuple[int, int] | None:
     """First and last line of the heaviest run of picture, and of runs a third as heavy."""
+    weights = counts.tolist()
     filled = np.zeros(len(counts) + 2, bool)
-    filled[1:-1] = counts >= max(2, counts.max() // 16)
-    bounds = np.flatnonzero(filled[1:] != filled[:-1]).tolist()
-    runs = [(int(counts[a:b].sum()), a, b - 1) for a, b in list(pairwise(bounds))[::2]]
+    filled[1:-1] = counts >= max(2, max(weights) // 16)
+    bounds = (filled[1:] != filled[:-1]).nonzero()[0].tolist()
+    runs = [(sum(weights[a:b]), a, b - 1) for a, b in list(pairwise(bounds))[::2]]
     if not runs:
         return None
     heaviest = max(runs)[0]
@@ -102,12 +107,14 @@ def _span(counts: Array) -> tuple[int, int] | None:
     return kept[0][1], kept[-1][2]
 
 
-def _run_length(outward: Pixels) -> int:
-    """How far the picture goes on along lines that start in it: the upper quartile."""
-    warm, lit, _ = _colours(outward)
+def _run_lengths(*edges: Pixels) -> list[int]:
+    """For each edge, how far the picture goes on along lines that start in it: the upper quartile.
+
+    All four go through NumPy together, since its calls cost more than their few pixels do.
+    """
+    warm, lit, _ = _colours(np.concatenate(edges))
     same = np.where(warm[:, :1], warm, lit)
-    return _upper_quartile(np.logical_and.accumulate(same[:, 1:], axis=1).sum(axis=1))
-
-
-def _upper_quartile(values: Array) -> int:
-    return int(np.sort(values)[len(values) * 3 // 4]) if len(values) else 0
+    same[:, :-1], same[:, -1] = same[:, 1:], False
+    lengths = iter(same.argmin(axis=1).tolist())
+    ranked = (sorted(islice(lengths, len(lines))) or [0] for lines in edges)
+    return [values[len(values) * 3 // 4] for values in ranked]

@@ -11,7 +11,8 @@ import numpy as np
 from .anchors import make_anchors
 from .arrays import Pixels, Rect
 from .blank import is_usable
-from .bundled import DEFAULT_MODEL, bundled_file, bundled_names
+from .boxes import no_boxes
+from .bundled import DEFAULT_MODEL, bundled_file, bundled_names, recipe_names
 from .decode import NO_POLYP, find_boxes
 from .engines import SUFFIXES, Engine, Outputs, default_engine, default_threads, open_engine
 from .errors import ModelError, SettingError
@@ -73,7 +74,7 @@ class Model:
         return Prepared(picture, (height, width), window, given is not None, usable)
 
     def postprocess(self, frame: Prepared, outputs: Outputs | None) -> Result:
-        boxes, scores = np.empty((0, 4), np.float32), np.empty(0, np.float32)
+        boxes, scores = no_boxes()
         logits = NO_POLYP if "mask" in self.info.outputs else None
         if outputs is not None:
             boxes, scores = find_boxes(
@@ -114,6 +115,11 @@ def find_model(model: str | os.PathLike[str], engine: str | None = None) -> Mode
     suffix = SUFFIXES[engine or default_engine()]
     path = bundled_file(os.fspath(model), f"int8.{suffix}") or Path(model)
     if not os.path.exists(path):
+        if os.fspath(model) in recipe_names():
+            raise ModelError(
+                f"{model}: the package has its recipe but no weights; give the path of a .tflite "
+                "or .onnx file (see docs/papers.md)"
+            )
         names = ", ".join(bundled_names())
         raise ModelError(f"{path}: no such file, and not a bundled model ({names})")
     file = read_model_file(path)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Array, Floats, Mask
+from .boxes import no_boxes
 
 MIN_SHARE = 1000  # a region under a thousandth of the map is a speck
 
@@ -12,7 +13,7 @@ def find_regions(probabilities: Floats) -> tuple[Floats, Floats]:
     mask = probabilities > 0.5
     rows, starts, stops = _runs(mask)
     if not len(rows):
-        return np.empty((0, 4), np.float32), np.empty(0, np.float32)
+        return no_boxes()
     _, region = np.unique(_join(rows, starts, stops, mask.shape[1] + 2), return_inverse=True)
     sizes = np.bincount(region, stops - starts)
     scores = np.bincount(region.repeat(stops - starts), probabilities[mask]) / sizes

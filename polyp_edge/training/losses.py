@@ -69,7 +69,9 @@ def multibox_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
     entropy = ops.softplus(logits) - logits * matched
     negatives = ops.stop_gradient(entropy) * (1 - matched)
     ranked = -ops.sort(-ops.reshape(negatives, (-1,)))
-    count = ops.clip(NEGATIVES_PER_MATCH * ops.sum(matched), 1, ops.cast(ops.size(ranked), "float32"))
+    count = ops.clip(
+        NEGATIVES_PER_MATCH * ops.sum(matched), 1, ops.cast(ops.size(ranked), "float32")
+    )
     hard = ops.cast(negatives >= ops.take(ranked, ops.cast(count, "int32") - 1), "float32")
     regression = ops.sum(_smooth_l1(output[..., :4] - target[..., :4], knee=1.0), axis=-1)
     total = ops.sum(entropy * ops.maximum(matched, hard) + regression * matched, axis=1)

@@ -21,7 +21,9 @@ Operator = Callable[..., Tensor]  # whether it is training, then a layer's input
 
 
 class TorchStep(Step):
-    def __init__(self, model: keras.Model, recipe: Recipe, dtype: torch.dtype | None = None) -> None:
+    def __init__(
+        self, model: keras.Model, recipe: Recipe, dtype: torch.dtype | None = None
+    ) -> None:
         super().__init__(model, recipe)
         self._device = model.weights[0].value.device
         self._dtype = dtype or (torch.bfloat16 if _has_bfloat16(self._device) else torch.float32)
@@ -154,7 +156,9 @@ def _convolution(layer: keras.Layer) -> Operator:
         dtype = torch.float32 if needs_float else x.dtype
         filters = kernel.permute(axes).to(dtype, memory_format=torch.channels_last)
         shift = None if bias is None else bias.to(dtype)
-        y = functional.conv2d(x.to(dtype), filters, shift, strides, (rows // 2, columns // 2), 1, groups)
+        y = functional.conv2d(
+            x.to(dtype), filters, shift, strides, (rows // 2, columns // 2), 1, groups
+        )
         return y.to(x.dtype)
 
     return convolve

@@ -1,0 +1,93 @@
+"""Run `predict` and `bench` on emulated ARM, and compare the answers with this machine's."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import click
+import numpy as np
+from PIL import Image
+
+import polyp_edge
+from polyp_edge.evaluation.pixels import dice
+from polyp_edge.runtime.boxes import iou
+from polyp_edge.runtime.bundled import bundled_names
+from polyp_edge.runtime.images import read_image
+from polyp_edge.synthetic import draw_frame
+
+TARGETS = (("aarch64", "litert"), ("aarch64", "onnx"), ("armv7l", "litert"))
+REAL_FOLDERS = ("train/Kvasir/images", "train/CVC-ClinicDB/images", "frames/polyp-free-train")
+MIN_DICE, MIN_IOU = 0.99, 0.9
+
+
+@click.command(help=__doc__)
+@click.argument("sysroots", type=Path)
+@click.argument("scratch", type=Path)
+@click.argument("data", type=Path)
+def main(sysroots: Path, scratch: Path, data: Path) -> None:
+    frames = scratch / "frames"
+    write_frames(frames, data)
+
+    def check(target: tuple[str, str]) -> bool:
+        machine, engine = target
+
+        def emulated(*args: object) -> str:
+            command = [sysroots / machine / "python", "-m", "polyp_edge", *args, "--json"]
+            command += ["--engine", engine, "--threads", 1]
+            environment = os.environ | {"PYTHONPATH": str(scratch / machine)}
+            return subprocess.check_output(list(map(str, command)), env=environment, text=True)
+
+        passed = True
+        for name in bundled_names():
+            out = scratch / f"{machine}-{engine}-{name}"
+            lines = emulated("predict", frames, "--model", name, "--out", out).splitlines()
+            model = polyp_edge.load(name, engine=engine, threads=1)
+            agreed, summary = compare(model, lines, out)
+            click.echo(f"{machine} {engine} {name}: {summary}")
+            passed &= agreed
+        report = json.loads(emulated("bench", "polypedge-n", "--frames", 1))
+        (row,) = report["results"]
+        click.echo(f"{machine} {engine}: bench ran on {report['device']['machine']}")
+        return passed and (report["device"]["machine"], row["engine"]) == target
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        sys.exit(0 if all(list(pool.map(check, TARGETS))) else "ARM and x86 disagree")
+
+
+def write_frames(folder: Path, data: Path) -> None:
+    """As PNG, so that both sides see the same pixels whatever their JPEG decoders."""
+    pictures = [draw_frame(1280, 720)[0]]
+    if data.is_dir():
+        for name in REAL_FOLDERS:
+            paths = sorted((data / name).iterdir())
+            pictures += [read_image(paths[index * len(paths) // 3]) for index in range(3)]
+    elif os.environ.get("CI"):
+        sys.exit("CI must compare real frames, but ../shared/data is absent")
+    folder.mkdir()
+    for index, picture in enumerate(pictures):
+        Image.fromarray(picture).save(folder / f"{index}.png")
+
+
+def compare(model: polyp_edge.Model, lines: list[str], out: Path) -> tuple[bool, str]:
+    dices, overlaps, differing = [], [], 0
+    for record in map(json.loads, lines):
+        source = Path(record["source"])
+        here, boxes = model.predict(source), np.array(record["boxes"]).reshape(-1, 4)
+        if len(boxes) != len(here.boxes):
+            differing += 1
+        elif len(boxes):
+            overlaps += iou(boxes, here.boxes).max(axis=1).tolist()
+        mask = np.asarray(Image.open(out / f"{source.stem}.mask.png")) > 0
+        dices.append(dice(mask, np.asarray(here.mask)))
+    summary = (
+        f"{len(lines)} frames, least mask Dice {min(dices):.4f}; {len(overlaps)} boxes, "
+        f"least IoU {min(overlaps):.4f}; {differing} frames differ in their number of boxes"
+    )
+    return min(dices) >= MIN_DICE and min(overlaps) >= MIN_IOU and not differing, summary
+
+
+if __name__ == "__main__":
+    main()

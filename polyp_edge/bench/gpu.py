@@ -1,0 +1,111 @@
+"""The GPU baseline: the float Keras model as the runtime's engine, in a new process for each."""
+
+import os
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import keras
+import numpy as np
+
+from ..networks.build import build
+from ..networks.description import describe
+from ..networks.weights import Weights, assign, load_weights
+from ..recipes import load_recipe, parse_recipe
+from ..runtime.arrays import Pixels
+from ..runtime.bundled import bundled_names, recipe_names
+from ..runtime.engines import Outputs
+from ..runtime.errors import PolypEdgeError
+from ..runtime.model import Model, find_model
+from ..synthetic import draw_frame
+from .accelerators import accelerate, gpu_name
+from .device import describe_device, read_health
+from .latency import summarise, time_models
+from .report import FORMAT_VERSION, describe_row
+from .sustained import sustain
+
+WARM_UP = 20  # frames, for the compiler's tuning and the GPU's clock
+
+
+def run_gpu_bench(
+    models: Sequence[str], frame_size: tuple[int, int], frames: int, duration: float | None
+) -> dict[str, Any]:
+    # TensorFlow, which Keras loads on other backends too, would take all of the GPU's memory.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    before, networks = read_health(), [find_network(model) for model in models]
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        gpu = fresh.submit(_find_gpu).result()
+        results = [
+            fresh.submit(measure, weights, frame_size, frames, duration).result()
+            for weights in networks
+        ]
+    return {
+        "format_version": FORMAT_VERSION,
+        "device": describe_device(more=("keras", "tensorflow", "jax", "torch")) | {"gpu": gpu},
+        "health": {"before": before, "after": read_health()},
+        "frame_size": list(frame_size),
+        "includes_decoding": False,
+        "frames": frames,
+        "results": results,
+    }
+
+
+def find_network(model: str) -> Weights:
+    """A recipe or an exported file gives no tensors, which changes only the postprocessing."""
+    if model in bundled_names() or model.endswith(".safetensors"):
+        return load_weights(model)
+    if model in recipe_names() or model.endswith(".toml"):
+        return Weights({}, load_recipe(model), {}, "")
+    return Weights({}, parse_recipe(find_model(model).info.recipe, Path(model)), {}, "")
+
+
+def measure(
+    weights: Weights, frame_size: tuple[int, int], frames: int, duration: float | None
+) -> dict[str, Any]:
+    """One row, on the backend's default device. `inference` has the transfers; `on_device` not."""
+    frame = draw_frame(*frame_size)[0]
+    start = time.perf_counter()
+    network = build(weights.recipe.network)
+    if weights.tensors:
+        assign(network, weights, weights.recipe.name)
+    device = accelerate(network)
+
+    def engine(picture: Pixels) -> Outputs:
+        outputs = device.run(device.upload(picture[None].astype(np.float32)))
+        return {name: keras.ops.convert_to_numpy(value)[0] for name, value in outputs.items()}
+
+    model = Model(describe(network, weights, "fp32"), engine)
+    loaded = time.perf_counter()
+    _ = model.predict(frame).mask
+    first = time.perf_counter()
+
+    resident = device.upload(model.preprocess(frame).picture[None].astype(np.float32))
+    marks = []
+    for _step in range(WARM_UP + frames + 1):
+        device.run(resident)
+        marks.append(time.perf_counter())
+    (latency,) = time_models([model], repeat(frame), frames)
+    latency["on_device"] = summarise(np.diff(marks[WARM_UP:]))
+    peak = device.peak_bytes()
+    row = describe_row(model.info, f"keras-{keras.backend.backend()}", None, latency) | {
+        "load_ms": (loaded - start) * 1000,
+        "first_frame_ms": (first - loaded) * 1000,
+        "peak_memory_mb": peak and peak / 1e6,
+        "file_bytes": None,
+        "sha256": None,
+        "trained": bool(weights.tensors),
+    }
+    return row | ({"sustained": sustain(model, repeat(frame), duration)} if duration else {})
+
+
+def _find_gpu() -> str:
+    if name := gpu_name():
+        return name
+    raise PolypEdgeError(
+        f"Keras's {keras.backend.backend()} backend finds no GPU; install its CUDA build, or "
+        "choose another with KERAS_BACKEND"
+    )
