@@ -1,4 +1,5 @@
 PYTHON ?= python3
+DEV_EXTRAS ?= dev
 BASE := .venv-demo
 DEV := .venv
 
@@ -22,7 +23,7 @@ test-android: $(BASE)/.installed
 test-arm: $(BASE)/.installed
 	PYTHON=$(abspath $(BASE))/bin/python bash benchmarks/arm/test.sh
 
-$(DEV)/.installed: EXTRAS := [dev]
+$(DEV)/.installed: EXTRAS := [$(DEV_EXTRAS)]
 $(BASE)/.installed $(DEV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --editable ".$(EXTRAS)"

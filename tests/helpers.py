@@ -3,8 +3,10 @@ import subprocess
 import sys
 from fractions import Fraction
 from functools import cache
+from importlib.util import find_spec
 
 import numpy as np
+import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from polyp_edge.datasets.masks import boxes_from_mask
@@ -18,6 +20,11 @@ def run(*args, status=0, **options):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == status, done.stderr
     return done
+
+
+def need_backend(name):
+    if not find_spec(name):
+        pytest.skip(f"needs {name}, from the [backends] extra")
 
 
 def run_json(*args):

@@ -2,6 +2,7 @@ import pytest
 
 from polyp_edge import SettingError
 from polyp_edge.recipes import load_recipe
+from polyp_edge.runtime.bundled import recipe_names
 
 
 def test_a_base_fills_in_the_rest_in_a_file_saved_on_windows(tmp_path):
@@ -21,6 +22,9 @@ def test_a_base_fills_in_the_rest_in_a_file_saved_on_windows(tmp_path):
         ("[training]\nbatch_size = 3", "below batch_size"),
         ("[network]\ninput_size = 250", "multiple of 32"),
         ('name = "../elsewhere"', "name"),
+        ("[network]\nmask_chanels = 8", "did you mean network.mask_channels"),
+        ('[network]\narchitecture = "unet"', "network.*mobile-polypnet"),
+        ("[training]\nfrozen_stages = 5", "frozen_stages is at most 4"),
         ("[training", "not valid TOML"),
     ],
 )
@@ -28,3 +32,8 @@ def test_mistakes_name_the_file_and_the_key(tmp_path, text, message):
     (tmp_path / "r.toml").write_text(f'base = "polypedge-s"\n{text}')
     with pytest.raises(SettingError, match=f"r.toml: .*{message}"):
         load_recipe(str(tmp_path / "r.toml"))
+
+
+@pytest.mark.parametrize("name", recipe_names())
+def test_a_bundled_recipe_has_its_files_name(name):
+    assert load_recipe(name).name == name

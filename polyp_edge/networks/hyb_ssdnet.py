@@ -45,7 +45,7 @@ def build(network: HybSsdNet) -> keras.Model:
 
 
 class L2Normalisation(layers.Layer):  # type: ignore[misc]
-    """Unit length over the channels, in the form that TFLite fuses into one operator."""
+    """Unit length over the channels, in operators that both converters quantize."""
 
     def call(self, x: KerasTensor) -> KerasTensor:
         energy = ops.sum(ops.square(x), axis=-1, keepdims=True)

@@ -105,6 +105,8 @@ class Augment(Section):
     blur: Chance = 0.0
     gaussian_blur: Chance = 0.0
     noise: Chance = 0.0
+    residue: Chance = 0.0
+    glare: Chance = 0.0
     furniture: Chance = 0.0
 
 

@@ -125,27 +125,6 @@ def degrade(picture: Pixels, rng: Generator) -> Array:
     return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
 
 
-def add_furniture(picture: Pixels, mask: Pixels, rng: Generator) -> Array:
-    """Draw a scope guide in a corner, or a banner with text, where it hides no polyp."""
-    size = len(picture)
-    if rng.random() < 0.6:
-        width, height = (rng.uniform([0.08, 0.2], [0.3, 0.38]) * size).astype(int)
-        left, top = 0, size - height
-    else:
-        width, height = (rng.uniform([0.3, 0.05], [0.7, 0.1]) * size).astype(int)
-        left, top = rng.integers(size - width), rng.integers(size - height)
-    window = np.s_[top : top + height, left : left + width]
-    if mask[window].any():
-        return picture
-    colour = np.array([(45, 180, 140), (10, 10, 140), (0, 0, 0)][rng.integers(3)])
-    panel = np.full((height, width, 3), colour + rng.integers(0, 30, 3), np.uint8)
-    text = "".join(map(chr, rng.integers(48, 91, 24)))
-    cv2.putText(panel, text, (2, height * 2 // 3), cv2.FONT_HERSHEY_PLAIN, 0.7, (255, 255, 255))
-    picture = picture.copy()
-    picture[window] = panel
-    return picture
-
-
 def _curves(picture: Array, gain: Array, gamma: Array | float = 1.0) -> Array:
     levels = np.linspace(0, 1, 256)[:, None] ** gamma * gain
     return cv2.LUT(picture, np.clip(levels * 255 + 0.5, 0, 255).astype(np.uint8)[None])

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from ..recipes import Recipe
 from ..runtime.anchors import decode_boxes, make_anchors
 from ..runtime.arrays import Floats, Pixels
-from . import augment
+from . import augment, clutter
 from .augment import Pair
 from .frames import Frame
 from .losses import losses_for
@@ -69,8 +69,13 @@ class Batches:
         if rng.random() < settings.colour_exchange:
             pool = self._healthy if self._healthy and rng.random() < 0.5 else self._polyps
             picture = augment.exchange_colour(picture, _any(pool, rng).picture)
-        if rng.random() < settings.furniture:
-            picture = augment.add_furniture(picture, mask, rng)
+        for chance, add in (
+            (settings.residue, clutter.add_residue),
+            (settings.glare, clutter.add_glare),
+            (settings.furniture, clutter.add_furniture),
+        ):
+            if rng.random() < chance:
+                picture = add(picture, mask, rng)
         picture, mask = augment.move(picture, mask, self._recipe.network.input_size, settings, rng)
         for chance, change in (
             (settings.colour, augment.recolour),

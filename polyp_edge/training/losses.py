@@ -75,7 +75,7 @@ def multibox_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
     hard = ops.cast(negatives >= ops.take(ranked, ops.cast(count, "int32") - 1), "float32")
     regression = ops.sum(_smooth_l1(output[..., :4] - target[..., :4], knee=1.0), axis=-1)
     total = ops.sum(entropy * ops.maximum(matched, hard) + regression * matched, axis=1)
-    return total / ops.maximum(ops.mean(ops.sum(matched, axis=1)), 1)
+    return total * ops.cast(ops.shape(total)[0], "float32") / ops.maximum(ops.sum(matched), 1)
 
 
 def _smooth_l1(difference: KerasTensor, knee: float) -> KerasTensor:

@@ -43,13 +43,14 @@ def test_weights_for_another_network_name_the_layer():
 def test_flops_against_a_hand_count():
     image = keras.Input((8, 8, 3))
     x = keras.layers.DepthwiseConv2D(3, padding="same")(keras.layers.Conv2D(5, 3, 2, "same")(image))
-    assert count_flops(keras.Model(image, x)) == 2 * (4 * 4 * 5 * 27 + 4 * 4 * 5 * 9)
+    x = keras.layers.Conv2DTranspose(7, 3, 2, "same")(x)
+    assert count_flops(keras.Model(image, x)) == 2 * 4 * 4 * 5 * (27 + 9 + 7 * 9)
 
 
 def test_the_imported_stem_is_pytorchs_upside_down(monkeypatch):
     rng = np.random.default_rng(0)
     image = keras.Input((64, 64, 3))
-    model = keras.Model(image, mobilenet_v4.conv(image, "stem", 32, 3, 2, relu=False))
+    model = keras.Model(image, mobilenet_v4.UNITS.conv(image, "stem", 32, 3, 2, relu=False))
     kernel = rng.normal(size=(32, 3, 3, 3)).astype(np.float32)
     gamma, beta, mean, variance = rng.uniform(0.5, 2, (4, 32)).astype(np.float32)
     source = {"conv_stem.weight": kernel, "bn1.weight": gamma, "bn1.bias": beta}

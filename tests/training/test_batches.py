@@ -6,16 +6,14 @@ import pytest
 from polyp_edge.datasets.layouts import declared_frames, find_datasets
 from polyp_edge.evaluation.pixels import dice
 from polyp_edge.networks import polypedge
-from polyp_edge.networks.weights import Weights
 from polyp_edge.recipes import load_recipe
 from polyp_edge.runtime.anchors import decode_boxes, make_anchors
-from polyp_edge.training import augment
+from polyp_edge.training import augment, clutter
 from polyp_edge.training.batches import Batches
 from polyp_edge.training.frames import load_frame
-from polyp_edge.training.loop import Loop
-from polyp_edge.training.losses import box_loss, mask_loss
-from polyp_edge.training.run import Run
+from polyp_edge.training.losses import box_loss, mask_loss, multibox_loss, squared_dice_loss
 from polyp_edge.training.schedule import Schedule
+from polyp_edge.training.step import Step
 from polyp_edge.training.targets import box_target
 
 from ..helpers import blob
@@ -47,7 +45,7 @@ def test_every_box_is_matched_and_decodes_back(seed):
     )
     mask = np.zeros((64, 64), np.uint8)
     mask[top:bottom, left:right] = 255
-    target = box_target(mask, ANCHORS)
+    target = box_target(mask, ANCHORS, decode_boxes(np.zeros_like(ANCHORS), ANCHORS))
     matched = target[:, 4] > 0
     assert matched.sum() >= 6
     decoded = decode_boxes(target[matched, :4], ANCHORS[matched]) * 64
@@ -77,17 +75,54 @@ def test_the_right_answer_costs_nothing_and_silence_does(frames):
     assert np.mean(box_loss(targets["box"], right)) > 1
 
 
-def test_the_optimiser_holds_variables_in_the_trainers_order_as_jax_needs(tmp_path):
-    header = Weights({}, RECIPE, {}, "")
-    loop = Loop(polypedge.build(RECIPE.network), header, Run(tmp_path), Schedule(1, None), 1e-3)
-    moments = [tuple(v.shape) for v in loop.optimizer.variables if v.name.endswith("momentum")]
-    assert moments == [tuple(v.shape) for v in loop.trainer.trainable_variables]
+def test_the_optimiser_holds_variables_in_the_trainers_order_as_jax_needs():
+    step = Step(polypedge.build(RECIPE.network), RECIPE)
+    moments = [tuple(v.shape) for v in step.optimizer.variables if v.name.endswith("momentum")]
+    assert moments == [tuple(v.shape) for v in step.trainer.trainable_variables]
 
 
 def test_a_timed_schedule_ends_on_time_whatever_the_steps_take():
     schedule, rng, rates = Schedule(steps=1, minutes=10, seconds=100), np.random.default_rng(0), []
     while schedule.progress < 1:
-        rates.append(schedule.rate)
+        rates.append(schedule.rate("cosine"))
         schedule.advance(rng.uniform(0.1, 2))
     assert 600 <= schedule.seconds < 602
     assert rates[0] < 0.05 and max(rates) > 0.98 and rates[-1] < 0.001
+
+
+def test_hyb_ssdnets_rate_drops_at_epochs_50_and_80():
+    rates = [Schedule(100, None, progress=e / 100).rate("steps") for e in (0, 49, 50, 79, 80, 99)]
+    assert rates == pytest.approx([1, 1, 0.1, 0.1, 0.01, 0.01])
+
+
+@pytest.mark.parametrize("add", [clutter.add_residue, clutter.add_glare, clutter.add_furniture])
+def test_clutter_never_covers_a_polyp(add):
+    changed = 0
+    for seed in range(20):
+        picture, mask = blob(seed)
+        drawn = add(picture, mask * np.uint8(255), np.random.default_rng(seed))
+        assert np.array_equal(drawn[mask], picture[mask])
+        changed += not np.array_equal(drawn, picture)
+    assert changed >= 10
+
+
+def test_mobile_polypnets_recipe_leaves_a_third_of_images_unturned():
+    settings, (picture, mask) = load_recipe("mobile-polypnet").augment, blob(0)
+    rng = np.random.default_rng(0)
+    moved = [augment.move(picture, mask * np.uint8(255), 96, settings, rng)[0] for _ in range(200)]
+    assert 50 < sum(np.array_equal(view, picture) for view in moved) < 85
+
+
+def test_the_squared_dice_loss_against_a_hand_count():
+    target = np.float32([[1, 1], [1, 1], [0, 1], [0, 0]]).reshape(1, 2, 2, 2)  # the last: no label
+    logits = np.float32([0, 50, 0, 50]).reshape(1, 2, 2, 1)
+    expected = 1 - 2 * (0.5 + 1) / (0.25 + 1 + 0.25 + 2)
+    assert np.asarray(squared_dice_loss(target, logits)) == pytest.approx([expected])
+
+
+def test_the_multibox_loss_takes_three_hard_negatives_from_anywhere_in_the_batch():
+    target, output = np.zeros((2, 2, 4, 5), np.float32)
+    target[0, 0] = [0.5, 3, 0, 0, 1]
+    output[..., 4] = [[0, -3, 1, -4], [2, -1, -2, -5]]
+    entropy = np.log1p(np.exp([0, 1, 2, -1])).sum()
+    assert np.mean(multibox_loss(target, output)) == pytest.approx(entropy + 0.125 + 2.5)

@@ -68,8 +68,10 @@ class Recorder:
         prepared = replace(self.model.preprocess(blank, crop), usable=True)
         outputs = inputs.random_outputs(self.model.infer(prepared.picture), rng)
         threshold = float(rng.choice([0.0, 0.1, 0.45, 0.9]))
+        regions = self._at(threshold).postprocess(prepared, {"mask": outputs["mask"]})
         return {
             "frame_size": DECODED,
+            "mask_only": self._answer(threshold, regions),
             "outputs": {name: self._save(values) for name, values in outputs.items()},
             "answer": self._answer(threshold, self._at(threshold).postprocess(prepared, outputs)),
         }
@@ -116,12 +118,14 @@ def track(scene: Iterable[tuple[float, Array, Array]]) -> list[Json]:
 def main(model_file: Path, out: Path, data: Path | None = None) -> None:
     rng = np.random.default_rng(0)
     recorder = Recorder(polyp_edge.load(model_file, threads=1), out)
+    bench = run_bench([find_model(model_file)], [1], (1920, 1080), 1)
+    del bench["health"], bench["device"]["board"], bench["device"]["governor"]  # a Pi's alone
     expected = {
         "info": asdict(recorder.model.info),
         "drawn": [recorder.still(*case) for case in inputs.drawn_frames(rng)],
         "decodings": [recorder.decoding(crop, rng) for crop in inputs.random_crops(*DECODED, rng)],
         "scenes": [track(inputs.random_scene(rng)) for _ in range(20)],
-        "bench": run_bench([find_model(model_file)], [1], (1920, 1080), 1),
+        "bench": bench,
     }
     if data is not None:
         expected["real"] = [recorder.still(*case) for case in inputs.real_frames(data)]

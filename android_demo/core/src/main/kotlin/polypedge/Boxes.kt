@@ -3,6 +3,7 @@ package polypedge
 import kotlin.math.max
 import kotlin.math.min
 
+internal const val MAX_BOXES = 100
 private const val VOTE_IOU = 0.6f // a rival overlaps the kept box this much,
 internal const val VOTE_SHARE = 0.5f // and has this share of its score
 
@@ -27,7 +28,7 @@ internal fun nms(
     candidates: List<Detection>,
     iouThreshold: Float,
     minScore: Float,
-    limit: Int = 100,
+    limit: Int = MAX_BOXES,
 ): List<Detection> {
     val kept = mutableListOf<Detection>()
     var rest = candidates.sortedByDescending { it.score }

@@ -38,6 +38,11 @@ internal fun findBoxes(
     return nms(inside, nmsIou, scoreThreshold).map { it.copy(box = place(clip(it.box), crop)) }
 }
 
+/** The same for a mask-only model. */
+internal fun boxesFromMask(logits: Logits, crop: Rect, scoreThreshold: Float): List<Detection> =
+    findRegions(logits).filter { it.score >= scoreThreshold }.take(MAX_BOXES)
+        .map { it.copy(box = place(it.box, crop)) }
+
 /** Where the bilinearly enlarged logits are positive. Only the part near any is enlarged. */
 internal fun scaleMask(logits: Logits, crop: Rect, width: Int, height: Int): Mask {
     val (rows, columns) = BitSet() to BitSet()

@@ -27,8 +27,10 @@ class Model @JvmOverloads constructor(
             throw SettingException("scoreThreshold must be from 0 to 1, not ${this.scoreThreshold}")
         }
         expect("input", engine.input, info.inputSize, info.inputSize, 3)
-        expect("scores", engine.outputs["scores"], anchors.size, 1)
-        expect("boxes", engine.outputs["boxes"], anchors.size, 4)
+        if ("scores" in info.outputs) {
+            expect("scores", engine.outputs["scores"], anchors.size, 1)
+            expect("boxes", engine.outputs["boxes"], anchors.size, 4)
+        }
         if ("mask" in info.outputs) expect("mask", engine.outputs["mask"], null, null, 1)
     }
 
@@ -66,18 +68,24 @@ class Model @JvmOverloads constructor(
     internal fun postprocess(frame: Prepared): Result {
         var detections = emptyList<Detection>()
         var logits = if ("mask" in info.outputs) NO_POLYP else null
-        if (frame.usable) {
+        if (frame.usable && "scores" in info.outputs) {
             output("scores").dequantize(scoreLogits)
             output("boxes").dequantize(offsets)
             detections =
                 findBoxes(scoreLogits, offsets, anchors, frame.crop, scoreThreshold, info.nmsIou)
-            if (detections.isNotEmpty() && logits != null) {
-                val (_, rows, columns) = output("mask").shape
-                val own = FloatArray(rows * columns) // the result outlives this frame
-                logits = Logits(output("mask").dequantize(own), rows, columns)
-            }
+            if (detections.isNotEmpty() && logits != null) logits = readMask()
+        } else if (frame.usable) {
+            val mask = readMask()
+            detections = boxesFromMask(mask, frame.crop, scoreThreshold)
+            if (detections.isNotEmpty()) logits = mask
         }
         return Result(detections, frame.crop, frame.usable, frame.width, frame.height, logits)
+    }
+
+    private fun readMask(): Logits {
+        val (_, rows, columns) = output("mask").shape
+        val own = FloatArray(rows * columns) // the result outlives this frame
+        return Logits(output("mask").dequantize(own), rows, columns)
     }
 
     private fun output(name: String) = engine.outputs.getValue(name)

@@ -8,7 +8,7 @@ data class ModelInfo(
     val precision: String,
     val inputSize: Int,
     val preprocessing: Map<String, Int>,
-    /** Boxes and scores, and mask unless the model is box-only. */
+    /** Mask, or boxes and scores, or all three. */
     val outputs: List<String>,
     val anchors: List<AnchorLevel>,
     val scoreThreshold: Float,

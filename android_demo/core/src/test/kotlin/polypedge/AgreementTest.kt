@@ -71,6 +71,9 @@ class AgreementTest {
             val (width, height) = case["frame_size"].items.map { it.asInt }
             val prepared = Prepared(width, height, case["answer"]["crop"].toRect()!!, usable = true)
             agreement.check("outputs $index", case["answer"], model.postprocess(prepared))
+            val maskOnly = file.info.copy(outputs = listOf("mask"), anchors = emptyList())
+            val regions = Model(maskOnly, engine, model.scoreThreshold).postprocess(prepared)
+            agreement.check("mask $index", case["mask_only"], regions)
         }
         agreement.report("${cases.size} sets of random outputs")
     }

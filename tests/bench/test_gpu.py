@@ -1,0 +1,49 @@
+"""The GPU path's code, on each backend's CPU device."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from polyp_edge.bench.baseline import PUBLISHED, compare, read_baseline
+from polyp_edge.bench.page import as_page
+
+from ..helpers import need_backend, refusal
+
+SCRIPT = """
+import json, sys
+from concurrent.futures import ThreadPoolExecutor
+from polyp_edge.bench import gpu
+gpu.gpu_name = lambda: "A stand-in"
+gpu.ProcessPoolExecutor = lambda *_, **__: ThreadPoolExecutor(1)
+print(json.dumps(gpu.run_gpu_bench([sys.argv[1]], (320, 180), 3, None)))
+"""
+RECIPE = 'base = "polypedge-n"\n[network]\ninput_size = 64\nencoder_blocks = [1, 1]'
+
+
+def test_without_a_gpu_it_says_so_and_fails(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    assert "finds no GPU" in refusal("bench", "--device", "gpu")
+
+
+@pytest.mark.parametrize("backend", ["tensorflow", "jax", "torch"])
+def test_each_backend_writes_a_report_that_serves_as_a_baseline(tmp_path, backend):
+    need_backend(backend)
+    (tmp_path / "r.toml").write_text(RECIPE)
+    # PyTorch would spend minutes in a C++ compiler.
+    environment = os.environ | {"KERAS_BACKEND": backend, "TORCHDYNAMO_DISABLE": "1"}
+    text = subprocess.check_output(
+        [sys.executable, "-c", SCRIPT, tmp_path / "r.toml"], env=environment
+    )
+    report = json.loads(text)
+    (row,) = report["results"]
+    assert (row["engine"], row["precision"], row["trained"]) == (f"keras-{backend}", "fp32", False)
+    assert row["latency_ms"]["on_device"]["p50"] > 0
+    assert "no transfers" in as_page(compare(report, PUBLISHED))
+
+    (tmp_path / "gpu.json").write_bytes(text)
+    baseline = read_baseline(tmp_path / "gpu.json")
+    assert "A stand-in" in baseline["about"]
+    assert compare(report, baseline)["results"][0]["against_baseline"]["latency"] == 1
