@@ -28,7 +28,7 @@ def build(network: MobilePolypNet) -> keras.Model:
         else:
             x = layers.Conv2DTranspose(narrow, 3, 2, "same", name=f"{name}_up")(x)
         if variant == "convskip":
-            skip = layers.Conv2D(narrow, 3, padding="same", name=f"{name}_skip")(skip)
+            skip = UNITS.conv(skip, f"{name}_skip", narrow, 3)
         if skip is not None:  # MobileNetV2 has no map at full size
             x = layers.Concatenate(name=f"{name}_join")([x, skip])
         x = _level(x, name, (2, expanded, channels), 1, variant)

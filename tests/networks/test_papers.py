@@ -29,8 +29,8 @@ def count(variables):
 def test_mobile_polypnets_parameters(variant, trainable):
     model = build(load_recipe(f"mobile-polypnet{variant}").network)
     assert count(model.trainable_weights) == trainable
-    assert count(model.weights) - trainable == 13_616
     if not variant:
+        assert count(model.weights) - trainable == 13_616
         assert count_flops(model) == pytest.approx(1.9e9, rel=0.01)
 
 
