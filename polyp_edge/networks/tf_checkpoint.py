@@ -32,7 +32,7 @@ def read_checkpoint(prefix: str, recipe: Recipe) -> Weights:
     """Its layers in Keras's order, with its input of BGR / 255 folded into the first."""
     stored = _read_layers(prefix)
     layers = [layer for layer in build(recipe.network).layers if layer.weights]
-    tensors = {}
+    tensors: dict[str, Array] = {}
     for index, layer in enumerate(layers):
         found = stored.get(index, {})
         wanted = {variable.name: tuple(variable.shape) for variable in layer.weights}

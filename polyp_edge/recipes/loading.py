@@ -59,7 +59,7 @@ def _explain(error: ValidationError) -> str:
     """One problem; an unknown key first, since a mistyped key also leaves one missing."""
     problem = min(error.errors(), key=lambda item: item["type"] != "extra_forbidden")
     place = list(problem["loc"])
-    sections = {"": Recipe, "training.": Training, "augment.": Augment}
+    sections: dict[str, type[Section]] = {"": Recipe, "training.": Training, "augment.": Augment}
     if place[:1] == ["network"] and len(place) > 1:  # pydantic puts the architecture second
         sections["network."] = _NETWORKS[place.pop(1)]
     key = ".".join(map(str, place))

@@ -28,7 +28,7 @@ def find_boxes(
     else:
         boxes, scores = find_regions(sigmoid(outputs["mask"][..., 0]))
         kept = np.flatnonzero(scores >= score_threshold)[:MAX_BOXES]
-        boxes, scores = boxes[kept] / len(outputs["mask"]), scores[kept]
+        boxes, scores = boxes[kept] / np.float32(len(outputs["mask"])), scores[kept]
     placed = np.minimum(boxes, 1) * ([crop.width, crop.height] * 2) + [crop.left, crop.top] * 2
     return placed.astype(np.float32), scores
 
@@ -51,8 +51,8 @@ def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:
     """Where the bilinearly enlarged logits are positive. Only the part near any is enlarged."""
     mask = np.zeros(shape, bool)
     positive = logits > 0
-    if len(rows := positive.any(axis=1).nonzero()[0]):
-        columns = positive.any(axis=0).nonzero()[0]
+    if len(rows := np.flatnonzero(positive.any(axis=1))):
+        columns = np.flatnonzero(positive.any(axis=0))
         left, right = _reach(columns, logits.shape[1], crop.width)
         top, bottom = _reach(rows, logits.shape[0], crop.height)
         part = Rect(left, top, right, bottom)

@@ -40,15 +40,15 @@ class TorchStep(Step):
         total = torch.stack(terms).sum()
         values = [variable.value for variable in self._variables]
         gradients = [g.contiguous() for g in torch.autograd.grad(total, values)]
-        self._update(values, gradients, rate)
+        with torch.no_grad():
+            self._update(values, gradients, rate)
         return total.item()
 
-    @torch.no_grad()
     def predict(self, images: Pixels) -> dict[str, Floats]:
-        outputs = self._answer(torch.from_numpy(images).to(self._device, self._dtype), False)
+        with torch.no_grad():
+            outputs = self._answer(torch.from_numpy(images).to(self._device, self._dtype), False)
         return {name: value.cpu().numpy() for name, value in outputs.items()}
 
-    @torch.no_grad()
     def _update(self, values: list[Tensor], gradients: list[Tensor], rate: float) -> None:
         steps, _, *moments = (variable.value for variable in self.optimizer.variables)
         excess = None
