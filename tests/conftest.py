@@ -21,6 +21,7 @@ batch_size = 8
 polyp_free_per_batch = 2
 learning_rate = 4e-3
 frozen_stages = 0
+averaging = 0.05
 validation_fraction = 0.2
 [augment]
 colour = 0

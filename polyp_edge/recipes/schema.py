@@ -86,6 +86,7 @@ class Training(Section):
     fine_tune_learning_rate: Positive
     weight_decay: float = Field(ge=0)
     clip_norm: float = Field(default=5.0, ge=0)  # 0 leaves gradients alone
+    averaging: Chance = 0.0  # the share of the run so far that the saved weights average over
     frozen_stages: int = Field(ge=0)
     validation_fraction: float = Field(gt=0, le=0.5)
 

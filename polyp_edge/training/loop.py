@@ -14,6 +14,7 @@ from ..files import write_json, write_whole
 from ..networks.weights import Weights, assign, save_weights, tensors_of
 from ..runtime.arrays import Floats
 from ..runtime.errors import PolypEdgeError
+from .averaging import Average
 from .batches import Batches
 from .curve import plot_curve
 from .frames import Frame
@@ -43,11 +44,14 @@ class Loop:
         else:
             self.step = Step(model, header.recipe)
         self.optimizer = self.step.optimizer
+        self.average = Average(model, self.settings.averaging)
 
     def restore(self, checkpoint: Weights) -> None:
         assign(self.model, checkpoint, self.run.last)
         for index, variable in enumerate(self.optimizer.variables):
             variable.assign(checkpoint.tensors[f"optimizer/{index}"])
+        kept = range(len(self.average.values))
+        self.average.values = [checkpoint.tensors[f"average/{index}"] for index in kept]
         self.schedule = Schedule(**checkpoint.state["schedule"])
         self.peak_rate, self.history = checkpoint.state["peak_rate"], checkpoint.state["history"]
 
@@ -75,11 +79,12 @@ class Loop:
                     )
                 now = time.monotonic()
                 schedule.advance(now - clock)
+                self.average.update(schedule.step)
                 clock = now
                 bar.set_postfix(step=schedule.step, loss=f"{losses[-1]:.3f}", refresh=False)
                 bar.update(schedule.progress - bar.n)
                 if due := self._validation_is_due(epoch):
-                    with tqdm.external_write_mode():
+                    with tqdm.external_write_mode(), self.average.applied():
                         self._validate(validation, batches.anchors, float(np.mean(losses)))
                     losses.clear()
                 if due or now - saved > CHECKPOINT_SECONDS:
@@ -127,5 +132,6 @@ class Loop:
             "peak_rate": self.peak_rate,
             "history": self.history,
         }
-        tensors = tensors_of(self.model) | moments
+        average = {f"average/{i}": value for i, value in enumerate(self.average.values)}
+        tensors = tensors_of(self.model) | moments | average
         save_weights(self.run.last, replace(self.header, tensors=tensors, state=state))

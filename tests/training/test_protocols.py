@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import keras
 import numpy as np
 import pytest
 
@@ -16,6 +17,7 @@ from polyp_edge.evaluation.pixels import dice
 from polyp_edge.networks.build import build
 from polyp_edge.networks.weights import Weights
 from polyp_edge.recipes import load_recipe
+from polyp_edge.training.averaging import Average
 from polyp_edge.training.batches import Batches
 from polyp_edge.training.data import Sources, load_data
 from polyp_edge.training.frames import load_frame
@@ -93,6 +95,17 @@ def test_patience_stops_a_run_that_no_longer_improves(tiny, recipe, tmp_path, mo
     loop.step.train = lambda *_: 1.0
     loop.fit(Batches(load_data(sources(tiny), recipe)[0], recipe), [])
     assert [row["step"] for row in loop.history] == [2, 4, 6, 8, 10]
+
+
+def test_the_average_of_a_whole_run_is_its_mean_and_leaves_the_model_alone():
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1, use_bias=False)])
+    average = Average(model, share=1.0)
+    for step in range(1, 41):
+        model.set_weights([np.float32([[step]])])
+        average.update(step)
+    with average.applied():
+        assert model.get_weights()[0].item() == pytest.approx(25)
+    assert model.get_weights()[0].item() == 40
 
 
 def test_a_teacher_labels_only_what_it_finds(model, tmp_path):
