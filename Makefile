@@ -9,7 +9,7 @@ demo: $(BASE)/.installed
 	$(BASE)/bin/polyp-edge demo
 
 test: $(DEV)/.installed
-	$(DEV)/bin/pytest
+	$(DEV)/bin/pytest --numprocesses 2 --dist loadfile
 
 lint: $(DEV)/.installed
 	$(DEV)/bin/ruff check .

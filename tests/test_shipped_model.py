@@ -1,6 +1,7 @@
 """The bundled files' accuracy on real images, and their form."""
 
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -17,6 +18,7 @@ from polyp_edge.evaluation.scoring import score_sample
 from polyp_edge.export.graph import Graph
 from polyp_edge.networks import polypedge
 from polyp_edge.networks.weights import assign, load_weights
+from polyp_edge.runtime.bundled import bundled_names
 from polyp_edge.runtime.images import read_image
 from polyp_edge.runtime.model import find_model
 
@@ -83,12 +85,32 @@ def test_a_panel_changes_no_mask_and_is_not_shown(data, model, name, black, enla
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_size(engine):
-    assert len(find_model("polypedge-s", engine).data) <= 2_500_000
+def test_polypedge_n_is_as_accurate_as_mobile_polypnets_checkpoint(data, engine):
+    floors = {"Kvasir": 0.868, "CVC-ClinicDB": 0.798, "CVC-ColonDB": 0.669}
+    model = from_model(polyp_edge.load("polypedge-n", engine=engine))
+    for name, floor in floors.items():
+        scored = [score_sample(s, model) for s in find_datasets(data / "test" / name)[0].samples]
+        assert np.mean([image.overlap["dice"] for image in scored]) >= floor
 
 
-def test_the_tflite_file_is_integer_throughout():
-    interpreter = Interpreter(model_content=find_model("polypedge-s", "litert").data)
+def test_hyb_ssdnets_shipped_file(data):
+    folder = Path(__file__).parents[1] / "models" / "hyb-ssdnet"
+    file, weights = folder / "hyb-ssdnet.int8.tflite", folder / "hyb-ssdnet.fp16.safetensors"
+    assert file.stat().st_size + weights.stat().st_size <= 20_000_000
+    assert load_weights(weights).trained_on == find_model(file).info.trained_on
+    (scores,) = run_json("evaluate", data / "test" / "Kvasir", "--model", file)["sets"]
+    assert scores["ap50"] >= 0.65 and scores["dice"] is None
+
+
+@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("engine", ENGINES)
+def test_size(name, engine):
+    assert len(find_model(name, engine).data) <= 2_500_000
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_the_tflite_file_is_integer_throughout(name):
+    interpreter = Interpreter(model_content=find_model(name, "litert").data)
     types = {tensor["dtype"] for tensor in interpreter.get_tensor_details()}
     assert types <= {np.uint8, np.int8, np.int32}
     assert interpreter.get_input_details()[0]["quantization"] == (1, 0)
@@ -100,8 +122,9 @@ def test_the_tflite_file_is_integer_throughout():
     assert operators["DELEGATE"] == 1  # XNNPACK takes the graph in one piece
 
 
-def test_every_onnx_convolution_becomes_an_integer_kernel(tmp_path):
-    data = find_model("polypedge-s", "onnx").data
+@pytest.mark.parametrize("name", bundled_names())
+def test_every_onnx_convolution_becomes_an_integer_kernel(name, tmp_path):
+    data = find_model(name, "onnx").data
     options = onnxruntime.SessionOptions()
     options.optimized_model_filepath = str(tmp_path / "optimised.onnx")
     onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])

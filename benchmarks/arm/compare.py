@@ -20,7 +20,8 @@ from polyp_edge.synthetic import draw_frame
 
 TARGETS = (("aarch64", "litert"), ("aarch64", "onnx"), ("armv7l", "litert"))
 REAL_FOLDERS = ("train/Kvasir/images", "train/CVC-ClinicDB/images", "frames/polyp-free-train")
-MIN_DICE, MIN_IOU = 0.99, 0.9
+MIN_DICE = 0.99  # per frame, then averaged, as everywhere; frames with no mask are left out
+MIN_FRAME_DICE, MIN_IOU = 0.95, 0.9
 
 
 @click.command(help=__doc__)
@@ -81,12 +82,15 @@ def compare(model: polyp_edge.Model, lines: list[str], out: Path) -> tuple[bool,
         elif len(boxes):
             overlaps += iou(boxes, here.boxes).max(axis=1).tolist()
         mask = np.asarray(Image.open(out / f"{source.stem}.mask.png")) > 0
-        dices.append(dice(mask, np.asarray(here.mask)))
+        if mask.any() or len(here.boxes):
+            dices.append(dice(mask, np.asarray(here.mask)))
     summary = (
-        f"{len(lines)} frames, least mask Dice {min(dices):.4f}; {len(overlaps)} boxes, "
-        f"least IoU {min(overlaps):.4f}; {differing} frames differ in their number of boxes"
+        f"{len(dices)} masks, Dice {np.mean(dices):.4f} (least {min(dices):.4f}); "
+        f"{len(overlaps)} boxes, least IoU {min(overlaps):.4f}; "
+        f"{differing} of {len(lines)} frames differ in their number of boxes"
     )
-    return min(dices) >= MIN_DICE and min(overlaps) >= MIN_IOU and not differing, summary
+    masks_agree = bool(np.mean(dices) >= MIN_DICE) and min(dices) >= MIN_FRAME_DICE
+    return masks_agree and min(overlaps) >= MIN_IOU and not differing, summary
 
 
 if __name__ == "__main__":

@@ -105,8 +105,8 @@ def _inherit(header: Weights, parent: Weights) -> Weights:
     """Fine-tuned weights stay bound by the terms of the data behind their starting point."""
     own, earlier = header.training_data, parent.training_data
     both = {
-        "name": f"{own['name']}; before that, {earlier['name']}",
-        "terms": f"{own['terms']}; for the earlier data: {earlier['terms']}",
+        key: own[key] if own[key] == earlier[key] else f"{own[key]}; {link} {earlier[key]}"
+        for key, link in (("name", "before that,"), ("terms", "for the earlier data:"))
     }
     seen = digests.pack(digests.unpack(header.trained_on + parent.trained_on))
     return replace(header, training_data=both, trained_on=seen)
