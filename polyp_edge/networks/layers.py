@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import keras
 from keras import KerasTensor, layers
 
+MOMENTUM = 0.95  # BatchNorm's: low, so that short runs catch up
+
 
 @dataclass(frozen=True)
 class Units:
@@ -12,7 +14,6 @@ class Units:
 
     bias: bool = False
     epsilon: float = 1e-5  # PyTorch's
-    momentum: float = 0.95  # low, so that short runs catch up
     ceiling: float | None = None  # 6 for ReLU6
     initializer: str = "glorot_uniform"
     l2_weight: float = 0.0
@@ -60,7 +61,7 @@ class Units:
         return layers.Add(name=f"{name}_add")([x, y]) if add else y
 
     def normalise(self, x: KerasTensor, name: str, relu: bool = True) -> KerasTensor:
-        norm = layers.BatchNormalization(-1, self.momentum, self.epsilon, name=f"{name}_bn")
+        norm = layers.BatchNormalization(-1, MOMENTUM, self.epsilon, name=f"{name}_bn")
         return layers.ReLU(self.ceiling, name=f"{name}_relu")(norm(x)) if relu else norm(x)
 
 

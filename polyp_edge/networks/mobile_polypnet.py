@@ -7,7 +7,7 @@ from ..recipes import MobilePolypNet
 from . import mobilenet_v2
 from .layers import Units, freeze
 
-UNITS = Units(bias=True, epsilon=1e-3, momentum=0.99, ceiling=6)  # Keras's defaults
+UNITS = Units(bias=True, epsilon=1e-3, ceiling=6)
 DROPOUT = 0.1
 # A row a level: (blocks, expanded, output channels), as in the authors' checkpoint.
 _ENCODER = ((3, 48, 8), (3, 96, 16), (3, 144, 32), (3, 144, 32), (6, 144, 32))
