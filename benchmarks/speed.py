@@ -91,14 +91,18 @@ def predicting(model: polyp_edge.Model, frames: list[Pixels], answer: str) -> Ca
     return lambda: getattr(model.predict(next(feed)), answer)
 
 
-def bench_over_bare(model: polyp_edge.Model, name: str, engine: str, frame: Pixels) -> float:
+def bench_over_bare(
+    model: polyp_edge.Model, name: str, engine: str, frame: Pixels
+) -> dict[str, float]:
     bare = bare_loop(find_model(name, engine).data, engine, model.preprocess(frame).picture[None])
-    ratios = [
-        time_models([model], repeat(frame), ROUND)[0]["inference"]["p50"]
-        / medians({"bare": bare}, rounds=1)["bare"]
+    rounds = [
+        (time_models([model], repeat(frame), ROUND)[0], medians({"bare": bare}, rounds=1)["bare"])
         for _ in range(ROUNDS)
     ]
-    return float(np.median(ratios))
+    return {
+        stage: float(np.median([bench[stage]["p50"] / own for bench, own in rounds]))
+        for stage in ("inference", "engine_alone")
+    }
 
 
 def bare_loop(data: bytes, engine: str, batch: Pixels) -> Call:

@@ -1,7 +1,9 @@
 """Time models in turn, in rounds, so that a drifting machine treats them alike."""
 
 import time
+import timeit
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -16,13 +18,20 @@ WARM_UP = 3  # frames before each round, to refill the caches
 def time_models(
     models: Sequence[Model], feed: Iterator[Pixels], frames: int
 ) -> list[dict[str, dict[str, float]]]:
-    """For each model and stage, milliseconds over `frames` frames. No outlier is dropped."""
+    """For each model and stage, milliseconds over `frames` frames. No outlier is dropped.
+
+    `engine_alone` is inference back to back, without the other stages emptying the caches.
+    """
     times: list[list[list[float]]] = [[] for _ in models]
     for done in range(0, frames, ROUND):
         for model, rows in zip(models, times, strict=True):
             count = WARM_UP + min(ROUND, frames - done)
-            rows += [time_frame(model, feed) for _ in range(count)][WARM_UP:]
-    return [dict(zip(STAGES, map(summarise, np.array(rows).T), strict=True)) for rows in times]
+            stages = [time_frame(model, feed) for _ in range(count)]
+            picture = model.preprocess(next(feed)).picture
+            alone = timeit.repeat(partial(model.infer, picture), number=1, repeat=count)
+            rows += [[*row, bare] for row, bare in zip(stages, alone, strict=True)][WARM_UP:]
+    names = (*STAGES, "engine_alone")
+    return [dict(zip(names, map(summarise, np.array(rows).T), strict=True)) for rows in times]
 
 
 def summarise(seconds: Array) -> dict[str, float]:

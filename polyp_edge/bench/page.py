@@ -19,6 +19,7 @@ th, td { text-align: right; padding: .25rem .6rem; border-bottom: 1px solid #888
 th:first-child, td:first-child { text-align: left; white-space: nowrap }
 .bars { display: grid; grid-template-columns: auto 1fr auto; gap: .3rem .8rem; align-items: center }
 .bar { display: flex; height: 1.1rem }
+.key span { white-space: nowrap }
 .key i { display: inline-block; width: .8em; height: .8em; margin: 0 .3em 0 1em }
 svg text { fill: currentColor; font-size: 12px }
 """
@@ -83,7 +84,7 @@ def _lines(rows: Sequence[dict[str, Any]]) -> str:
         '<path d="M70 10V210H890" fill="none" stroke="#888"/>',
         f'<text x="64" y="18" text-anchor="end">{top:.0f} fps</text>',
         '<text x="64" y="224" text-anchor="end">0</text>',
-        f'<text x="890" y="226" text-anchor="end">{end:.0f} s</text>',
+        f'<text x="890" y="226" text-anchor="end">{end:.1f} s</text>',
     ]
     for index, windows in enumerate(runs):
         points = " ".join(
@@ -100,7 +101,7 @@ def _lines(rows: Sequence[dict[str, Any]]) -> str:
 
 def _key(names: Sequence[str]) -> str:
     entries = (
-        f'<i style="background:{COLOURS[index % len(COLOURS)]}"></i>{escape(name)}'
+        f'<span><i style="background:{COLOURS[index % len(COLOURS)]}"></i>{escape(name)}</span> '
         for index, name in enumerate(names)
     )
     return f'<p class="key">{"".join(entries)}</p>'

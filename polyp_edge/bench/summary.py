@@ -10,8 +10,9 @@ _STAGES = {
     "decode": "decode",
     "preprocess": "pre",
     "inference": "infer",
-    "on_device": "no transfers",
     "postprocess": "post",
+    "engine_alone": "engine alone",
+    "on_device": "no transfers",
 }
 _ACCURACY = {
     "dice": "Dice",

@@ -79,6 +79,7 @@ class _Onnx:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
+        options.enable_mem_pattern = False  # it takes more memory, and saves no time
         options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between frames
         self._session = onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"])
         image = self._session.get_inputs()[0]

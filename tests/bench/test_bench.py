@@ -25,6 +25,7 @@ def test_every_engine_and_thread_count_gets_a_row():
     for row in rows:
         file, latency = find_model("polypedge-s", row["engine"]), row["latency_ms"]
         total = latency.pop("total")
+        assert latency.pop("engine_alone")["p50"] > 0
         assert sum(stage["mean"] for stage in latency.values()) == pytest.approx(total["mean"])
         assert 0 < total["p50"] <= total["p90"] <= total["p99"]
         assert (row["flops"], row["file_bytes"]) == (file.info.flops, len(file.data))

@@ -120,6 +120,7 @@ def main(model_file: Path, out: Path, data: Path | None = None) -> None:
     recorder = Recorder(polyp_edge.load(model_file, threads=1), out)
     bench = run_bench([find_model(model_file)], [1], (1920, 1080), 1)
     del bench["health"], bench["device"]["board"], bench["device"]["governor"]  # a Pi's alone
+    del bench["results"][0]["latency_ms"]["engine_alone"]
     expected = {
         "info": asdict(recorder.model.info),
         "drawn": [recorder.still(*case) for case in inputs.drawn_frames(rng)],
