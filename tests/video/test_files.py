@@ -97,6 +97,7 @@ def test_ctrl_c_or_a_full_disk_leaves_no_output(tmp_path):
         tmp_path / "out",
         "--json",
     ]
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with subprocess.Popen([*COMMAND, *map(str, args)], stdout=subprocess.PIPE) as process:
         process.stdout.readline()
         process.send_signal(signal.SIGINT)
