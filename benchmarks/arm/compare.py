@@ -5,10 +5,13 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import click
 import numpy as np
+from ai_edge_litert import interpreter
 from PIL import Image
 
 import polyp_edge
@@ -31,6 +34,7 @@ MIN_FRAME_DICE, MIN_IOU = 0.95, 0.9
 def main(sysroots: Path, scratch: Path, data: Path) -> None:
     frames = scratch / "frames"
     write_frames(frames, data)
+    plain = {name: without_xnnpack(name) for name in bundled_names()}
 
     def check(target: tuple[str, str]) -> bool:
         machine, engine = target
@@ -48,6 +52,9 @@ def main(sysroots: Path, scratch: Path, data: Path) -> None:
             model = polyp_edge.load(name, engine=engine, threads=1)
             agreed, summary = compare(model, lines, out)
             click.echo(f"{machine} {engine} {name}: {summary}")
+            if machine == "armv7l":
+                agreed, summary = compare(plain[name], lines, out)
+                click.echo(f"{machine} {engine} {name}, against x86 without XNNPACK: {summary}")
             passed &= agreed
         report = json.loads(emulated("bench", "polypedge-n", "--frames", 1))
         (row,) = report["results"]
@@ -56,6 +63,14 @@ def main(sysroots: Path, scratch: Path, data: Path) -> None:
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         sys.exit(0 if all(list(pool.map(check, TARGETS))) else "ARM and x86 disagree")
+
+
+def without_xnnpack(name: str) -> polyp_edge.Model:
+    """On the kernels that the 32-bit wheel has, which round differently on any processor."""
+    kernels = interpreter.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    plain = partial(interpreter.Interpreter, experimental_op_resolver_type=kernels)
+    with patch.object(interpreter, "Interpreter", plain):
+        return polyp_edge.load(name, engine="litert", threads=1)
 
 
 def write_frames(folder: Path, data: Path) -> None:
