@@ -25,7 +25,7 @@ from ..synthetic import draw_frame
 from .accelerators import accelerate, gpu_name
 from .device import describe_device, read_health
 from .latency import summarise, time_models
-from .report import FORMAT_VERSION, describe_row
+from .report import assemble, describe_row
 from .sustained import sustain
 
 WARM_UP = 20  # frames, for the compiler's tuning and the GPU's clock
@@ -43,15 +43,8 @@ def run_gpu_bench(
             fresh.submit(measure, weights, frame_size, frames, duration).result()
             for weights in networks
         ]
-    return {
-        "format_version": FORMAT_VERSION,
-        "device": describe_device(more=("keras", "tensorflow", "jax", "torch")) | {"gpu": gpu},
-        "health": {"before": before, "after": read_health()},
-        "frame_size": list(frame_size),
-        "includes_decoding": False,
-        "frames": frames,
-        "results": results,
-    }
+    device = describe_device(more=("keras", "tensorflow", "jax", "torch")) | {"gpu": gpu}
+    return assemble(results, device, before, frame_size, frames)
 
 
 def find_network(model: str) -> Weights:

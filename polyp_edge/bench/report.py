@@ -41,12 +41,25 @@ def run_bench(
     if duration:
         for row, model in zip(results, models, strict=True):
             row["sustained"] = sustain(model, feed, duration)
+    size = (frame.shape[1], frame.shape[0])
+    return assemble(results, describe_device(), before, size, frames, decoding=source is not None)
+
+
+def assemble(
+    results: list[dict[str, Any]],
+    device: dict[str, Any],
+    before: dict[str, Any],
+    frame_size: tuple[int, int],
+    frames: int,
+    decoding: bool = False,
+) -> dict[str, Any]:
+    """`before` is the device's health at the start."""
     return {
         "format_version": FORMAT_VERSION,
-        "device": describe_device(),
+        "device": device,
         "health": {"before": before, "after": read_health()},
-        "frame_size": [frame.shape[1], frame.shape[0]],
-        "includes_decoding": source is not None,
+        "frame_size": list(frame_size),
+        "includes_decoding": decoding,
         "frames": frames,
         "results": results,
     }
