@@ -12,6 +12,9 @@ from .engines import Outputs
 from .regions import find_regions
 
 MAX_CANDIDATES = 1000
+OUTLINE_SHARE = 0.55  # of the best score, for a box to be outlined
+OUTSIDE_SLOPE = 40  # logits lost for each box's width outside it
+LEAST_PEAK = 3
 NO_POLYP = np.full((1, 1), -60, np.float32)  # mask logits for a frame with no box
 
 
@@ -45,6 +48,21 @@ def _from_anchors(
     boxes = np.minimum(np.maximum(boxes, 0), 1)
     inside = area(boxes) > 0
     return nms(boxes[inside], sigmoid(logits[chosen[inside]]), nms_iou, score_threshold)
+
+
+def fit_to_boxes(logits: Floats, boxes: Floats, scores: Floats, crop: Rect) -> Floats:
+    """Mask logits that agree with the boxes: no outline far from one, and never none at all.
+
+    They fade outside the boxes, where a cut would leave straight edges.
+    """
+    cells = len(logits)
+    strong = boxes[scores >= OUTLINE_SHARE * scores[0]]
+    corners = (strong - [crop.left, crop.top] * 2) * ([cells / crop.width, cells / crop.height] * 2)
+    low, high = corners[:, :2, None], corners[:, 2:, None]
+    distance = np.abs(np.arange(0.5, cells) - (low + high) / 2) / (high - low + 2)
+    loss = (OUTSIDE_SLOPE * np.maximum(distance - 0.5, 0)).astype(np.float32)
+    fitted = logits - np.maximum(loss[:, 0, None, :], loss[:, 1, :, None]).min(axis=0)
+    return np.asarray(fitted + max(0, LEAST_PEAK - fitted.max()), np.float32)
 
 
 def scale_mask(logits: Floats, crop: Rect, shape: tuple[int, int]) -> Mask:

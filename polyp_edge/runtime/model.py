@@ -13,7 +13,7 @@ from .arrays import Pixels, Rect
 from .blank import is_usable
 from .boxes import no_boxes
 from .bundled import DEFAULT_MODEL, bundled_file, bundled_names, recipe_names
-from .decode import NO_POLYP, find_boxes
+from .decode import NO_POLYP, find_boxes, fit_to_boxes
 from .engines import SUFFIXES, Engine, Outputs, default_engine, default_threads, open_engine
 from .errors import ModelError, SettingError
 from .field import choose_crop, find_field
@@ -82,6 +82,8 @@ class Model:
             )
             if len(boxes) and logits is not None:
                 logits = outputs["mask"][..., 0]
+                if "scores" in outputs:
+                    logits = fit_to_boxes(logits, boxes, scores, frame.crop)
         return Result(
             boxes, scores, frame.crop, frame.usable, frame.shape, logits, frame.given_crop
         )

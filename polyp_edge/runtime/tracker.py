@@ -50,6 +50,8 @@ class Tracker:
                 f"timestamps are seconds that never go back, but {timestamp} follows {self._now}"
             )
         self._now = timestamp
+        if not (len(boxes) or self.tracks):  # as in most frames
+            return []
         alive = [track for track in self.tracks if self._survives(track)]
         overlap = iou(boxes.astype(float), np.array([t.box for t in alive]).reshape(-1, 4))
         tracks = {track.id: replace(track, missed=track.missed + 1) for track in alive}

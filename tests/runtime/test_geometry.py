@@ -5,7 +5,7 @@ from PIL import Image
 from polyp_edge.runtime.anchors import AnchorLevel, decode_boxes, encode_boxes, make_anchors
 from polyp_edge.runtime.arrays import Rect
 from polyp_edge.runtime.boxes import iou, nms
-from polyp_edge.runtime.decode import find_boxes, scale_mask, scale_probabilities
+from polyp_edge.runtime.decode import find_boxes, fit_to_boxes, scale_mask, scale_probabilities
 from polyp_edge.runtime.resize import resize
 
 seeds = pytest.mark.parametrize("seed", range(20))
@@ -80,6 +80,25 @@ def test_a_higher_threshold_only_drops_boxes(seed):
     high, _ = find_boxes(outputs, anchors, crop, 0.5, 0.3)
     assert np.array_equal(high, low[low_scores >= 0.5])
     assert (low >= [100, 50] * 2).all() and (low <= [400, 250] * 2).all()
+
+
+@seeds
+def test_the_mask_keeps_to_the_strong_boxes_and_is_never_empty(seed):
+    rng = np.random.default_rng(seed)
+    crop, (left, top) = Rect(100, 50, 420, 210), rng.integers(1, 12, 2)  # cells of 10 by 5 pixels
+    cells = np.float32([[left, top, left + 6, top + 4], [24, 26, 30, 30]])
+    boxes = cells * [10, 5, 10, 5] + [100, 50, 100, 50]
+    logits = rng.uniform(3, 6, (32, 32)).astype(np.float32)
+
+    fitted = fit_to_boxes(logits, boxes, np.float32([0.8, 0.3]), crop)
+    inside = np.s_[top : top + 4, left : left + 6]
+    assert np.array_equal(fitted[inside], logits[inside])
+    rows, columns = np.nonzero(fitted > 0)
+    assert left - 2 <= columns.min() and columns.max() < left + 8
+    assert top - 2 <= rows.min() and rows.max() < top + 6
+    assert (fit_to_boxes(logits, boxes, np.float32([0.8, 0.5]), crop)[26:30, 24:30] > 0).all()
+    faint = fit_to_boxes(logits - 12, boxes, np.float32([0.8, 0.3]), crop)
+    assert faint.max() == pytest.approx(3) and (faint[inside] > 0).any()
 
 
 @seeds

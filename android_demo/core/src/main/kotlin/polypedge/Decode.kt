@@ -1,6 +1,7 @@
 package polypedge
 
 import java.util.BitSet
+import kotlin.math.abs
 import kotlin.math.ceil
 import kotlin.math.exp
 import kotlin.math.floor
@@ -8,6 +9,9 @@ import kotlin.math.max
 import kotlin.math.min
 
 private const val MAX_CANDIDATES = 1000
+private const val OUTLINE_SHARE = 0.55f
+private const val OUTSIDE_SLOPE = 40
+private const val LEAST_PEAK = 3
 
 /** The mask head's answer, row by row over the crop. */
 internal class Logits(val values: FloatArray, val rows: Int, val columns: Int)
@@ -42,6 +46,31 @@ internal fun findBoxes(
 internal fun boxesFromMask(logits: Logits, crop: Rect, scoreThreshold: Float): List<Detection> =
     findRegions(logits).filter { it.score >= scoreThreshold }.take(MAX_BOXES)
         .map { it.copy(box = place(it.box, crop)) }
+
+/** Mask logits that agree with the boxes: no outline far from one, and never none at all. */
+internal fun fitToBoxes(logits: Logits, detections: List<Detection>, crop: Rect): Logits {
+    val loss = FloatArray(logits.values.size) { Float.MAX_VALUE }
+    for ((box, _) in detections.filter { it.score >= OUTLINE_SHARE * detections[0].score }) {
+        val across = fade(box.left - crop.left, box.right - crop.left, crop.width, logits.columns)
+        val down = fade(box.top - crop.top, box.bottom - crop.top, crop.height, logits.rows)
+        for (at in loss.indices) {
+            loss[at] = min(loss[at], max(across[at % logits.columns], down[at / logits.columns]))
+        }
+    }
+    val fitted = FloatArray(loss.size) { logits.values[it] - loss[it] }
+    val lift = max(0f, LEAST_PEAK - fitted.reduce(::max))
+    return Logits(FloatArray(loss.size) { fitted[it] + lift }, logits.rows, logits.columns)
+}
+
+/** What each of [cells] loses for lying outside [start] to [end], which are of [length] pixels. */
+private fun fade(start: Float, end: Float, length: Int, cells: Int): FloatArray {
+    val scale = cells.toDouble() / length
+    val (low, high) = start * scale to end * scale
+    return FloatArray(cells) {
+        val distance = abs(it + 0.5 - (low + high) / 2) / (high - low + 2)
+        (OUTSIDE_SLOPE * max(distance - 0.5, 0.0)).toFloat()
+    }
+}
 
 /** Where the bilinearly enlarged logits are positive. Only the part near any is enlarged. */
 internal fun scaleMask(logits: Logits, crop: Rect, width: Int, height: Int): Mask {

@@ -73,7 +73,9 @@ class Model @JvmOverloads constructor(
             output("boxes").dequantize(offsets)
             detections =
                 findBoxes(scoreLogits, offsets, anchors, frame.crop, scoreThreshold, info.nmsIou)
-            if (detections.isNotEmpty() && logits != null) logits = readMask()
+            if (detections.isNotEmpty() && logits != null) {
+                logits = fitToBoxes(readMask(), detections, frame.crop)
+            }
         } else if (frame.usable) {
             val mask = readMask()
             detections = boxesFromMask(mask, frame.crop, scoreThreshold)
