@@ -10,7 +10,10 @@ _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 
 
 def tune_for_training() -> None:
-    """oneDNN, and a glibc that keeps its pages between steps: a third faster on a CPU."""
+    """oneDNN, a glibc that keeps its pages between steps, and no threads to rival the network's."""
+    import cv2
+
+    cv2.setNumThreads(0)
     os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)

@@ -25,7 +25,7 @@ from .environment import tune_for_training
 @click.option("--polyp-free", type=options.PATH, multiple=True, help="Frames that show no polyp.")
 @click.option("--no-polyp-free", is_flag=True, help="Train without any, and flag most frames.")
 @click.option("--polyp", type=options.PATH, multiple=True, help="Unlabelled polyps, to validate.")
-@click.option("--teacher", help="A model that labels most --polyp frames, to train on.")
+@click.option("--teacher", help="Weights that label most --polyp frames, and give hints.")
 @click.option("--folds", type=click.IntRange(2, 100), help="Cross-validate, with a run for each.")
 @click.option("--val", type=options.PATH, multiple=True, help="Validate on this, not on a split.")
 @click.option("--groups", type=options.PATH, help="A CSV with the columns frame and sequence.")
@@ -57,8 +57,6 @@ def train(
     """Train a model from a bundled recipe's name, or a TOML recipe."""
     if polyp_free and no_polyp_free:
         raise click.UsageError("give --polyp-free or --no-polyp-free, not both")
-    if teacher and not polyp:
-        raise click.UsageError("--teacher needs frames to label; give --polyp DIR")
     if folds and val:
         raise click.UsageError("give --folds or --val, not both")
     require("train", "keras", "cv2", "pydantic", "scipy", "matplotlib", "safetensors")

@@ -13,6 +13,7 @@ from ..files import refuse_overwrite, write_whole
 from ..networks.build import build
 from ..networks.description import describe
 from ..networks.weights import Weights, assign
+from ..recipes import Teacher
 from ..runtime.anchors import make_anchors
 from ..runtime.engines import default_threads, open_engine
 from ..runtime.errors import ModelError
@@ -48,6 +49,8 @@ def export(
 ) -> Exported:
     """Nothing is written unless every file follows the float model on held-back `images`."""
     recipe = weights.recipe
+    if isinstance(recipe.network, Teacher):
+        raise ModelError(f"{recipe.name}: is too slow for a device; give it to train --teacher")
     paths = {suffix: out / f"{recipe.name}.{precision}.{suffix}" for suffix in formats}
     refuse_overwrite(paths.values(), overwrite)
     for name, tensor in weights.tensors.items():

@@ -2,8 +2,17 @@
 
 import keras
 
-from ..recipes import HybSsdNet, MobilePolypNet, Network, PolypEdge, Recipe
-from . import hyb_ssdnet, inception_v4, mobile_polypnet, mobilenet_v2, mobilenet_v4, polypedge
+from ..recipes import HybSsdNet, MobilePolypNet, Network, PolypEdge, Recipe, Teacher
+from . import (
+    dinov2,
+    hyb_ssdnet,
+    inception_v4,
+    mobile_polypnet,
+    mobilenet_v2,
+    mobilenet_v4,
+    polypedge,
+    teacher,
+)
 from .layers import freeze
 
 
@@ -16,6 +25,8 @@ def build(network: Network) -> keras.Model:
             return mobile_polypnet.build(network)
         case HybSsdNet():
             return hyb_ssdnet.build(network)
+        case Teacher():
+            return teacher.build(network)
 
 
 def load_imagenet(model: keras.Model, network: Network) -> None:
@@ -26,6 +37,8 @@ def load_imagenet(model: keras.Model, network: Network) -> None:
             mobilenet_v2.load_imagenet(model)
         case HybSsdNet():
             inception_v4.load_imagenet(model)
+        case Teacher():
+            dinov2.load_pretrained(model)
 
 
 def freeze_stages(model: keras.Model, recipe: Recipe) -> None:

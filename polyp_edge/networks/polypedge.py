@@ -9,6 +9,7 @@ from .heads import predict, ssd_heads
 from .layers import Units
 
 UNITS = Units()
+OPTIONAL = "refine"  # these blocks start as the identity, so a fine-tune can add them
 
 
 def build(network: PolypEdge) -> keras.Model:
@@ -18,11 +19,17 @@ def build(network: PolypEdge) -> keras.Model:
     width = network.pyramid_channels
 
     levels: list[KerasTensor] = []
-    for stride, feature in zip((32, 16, 8), reversed(features), strict=True):
+    for stride, feature, blocks in reversed(
+        list(zip((8, 16, 32), features, network.pyramid_blocks, strict=True))
+    ):
         x = UNITS.conv(feature, f"lateral{stride}", width)
         if levels:
             x = _merge(x, levels[0], f"merge{stride}")
-        levels.insert(0, UNITS.separable(x, f"pyramid{stride}", width))
+        x = UNITS.separable(x, f"pyramid{stride}", width)
+        for index in range(blocks):  # wider where there are fewer cells to pay for
+            name = f"{OPTIONAL}{stride}_{index}"
+            x = UNITS.inverted_residual(x, name, width * stride // 4, width, stride=1, add=True)
+        levels.insert(0, x)
 
     outputs = {}
     if channels := network.mask_channels:
@@ -35,7 +42,11 @@ def build(network: PolypEdge) -> keras.Model:
         for stride, x in zip((8, 16, 32), levels, strict=True)
     }
     outputs |= ssd_heads(maps, network.anchor_levels(), kernel=1)
-    return keras.Model(image, outputs, name="polypedge")
+    model = keras.Model(image, outputs, name="polypedge")
+    for layer in model.layers:
+        if layer.name.startswith(OPTIONAL) and layer.name.endswith("project_bn"):
+            layer.gamma.assign(keras.ops.zeros_like(layer.gamma))
+    return model
 
 
 def _merge(fine: KerasTensor, coarse: KerasTensor, name: str) -> KerasTensor:

@@ -35,9 +35,14 @@ def tensors_of(model: keras.Model, half: bool = False) -> dict[str, Array]:
     return {k: v.astype(np.float16) if half and v.ndim > 1 else v for k, v in tensors.items()}
 
 
-def assign(model: keras.Model, weights: Weights, origin: object) -> None:
+def assign(
+    model: keras.Model, weights: Weights, origin: object, optional: tuple[str, ...] = ()
+) -> None:
+    """Layers whose names start with one of `optional` are left alone if `weights` lacks them."""
     for name, variable in _variables(model).items():
         tensor = weights.tensors.get(name)
+        if tensor is None and name.startswith(optional):
+            continue
         if tensor is None or tensor.shape != tuple(variable.shape):
             found = "missing" if tensor is None else tensor.shape
             raise ModelError(

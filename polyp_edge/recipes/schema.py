@@ -28,6 +28,9 @@ class PolypEdge(Section):
         default=[6, 6], min_length=2, max_length=2
     )
     pyramid_channels: Channels
+    pyramid_blocks: list[Annotated[int, Field(ge=0, le=6)]] = Field(
+        default=[0, 0, 0], min_length=3, max_length=3
+    )
     mask_channels: int = Field(ge=0, le=512)  # 0 leaves the mask head out
     anchor_sizes: list[Sizes] = Field(min_length=3, max_length=3)
     anchor_ratios: Sizes
@@ -70,7 +73,18 @@ class HybSsdNet(Section):
         return _levels([*cells, 1], self.anchor_sizes, self.anchor_ratios)
 
 
-Network = PolypEdge | MobilePolypNet | HybSsdNet
+class Teacher(Section):
+    STAGES: ClassVar[int] = 12
+
+    architecture: Literal["teacher"]
+    input_size: int = Field(ge=56, le=1036, multiple_of=14)
+    pretrained: bool
+
+    def anchor_levels(self) -> list[AnchorLevel]:
+        return []
+
+
+Network = PolypEdge | MobilePolypNet | HybSsdNet | Teacher
 
 
 class Training(Section):
@@ -84,9 +98,11 @@ class Training(Section):
     schedule: Literal["cosine", "constant", "steps"] = "cosine"
     learning_rate: Positive
     fine_tune_learning_rate: Positive
+    encoder_rate: Positive = 1.0  # the pretrained layers' share of the learning rate
     weight_decay: float = Field(ge=0)
     clip_norm: float = Field(default=5.0, ge=0)  # 0 leaves gradients alone
     averaging: Chance = 0.0  # the share of the run so far that the saved weights average over
+    hint_weight: float = Field(default=0.0, ge=0)  # of the loss on a teacher's features
     frozen_stages: int = Field(ge=0)
     validation_fraction: float = Field(gt=0, le=0.5)
 
@@ -98,11 +114,14 @@ class Augment(Section):
     zoom_in: float = Field(default=1.0, ge=1, le=4)
     rotate: Chance = 0.0
     max_angle: float = Field(default=180.0, gt=0, le=180)
+    warp: Chance = 0.0
+    inset: Chance = 0.0
     paste_into_polyp_free: Chance = 0.0
     paste_into_polyp: Chance = 0.0
     crop_away_polyp: Chance = 0.0
     colour: Chance = 0.0
     colour_exchange: Chance = 0.0
+    shade: Chance = 0.0
     blur: Chance = 0.0
     gaussian_blur: Chance = 0.0
     noise: Chance = 0.0

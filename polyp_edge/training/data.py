@@ -13,13 +13,13 @@ from ..datasets import splits
 from ..datasets.layouts import declared_frames, find_datasets
 from ..datasets.names import stem_key
 from ..datasets.samples import Sample
-from ..recipes import Recipe
+from ..networks.weights import load_weights
+from ..recipes import PolypEdge, Recipe
 from ..runtime.arrays import Array, Mask
 from ..runtime.errors import DataError
-from ..runtime.model import load
 from .frames import Frame, load_frame
 from .run import absolute
-from .teacher import label
+from .teacher import Teacher
 
 log = logging.getLogger(__name__)
 HEADROOM = 1.25  # training frames are kept larger than the input, for zooming in
@@ -33,7 +33,7 @@ class Sources:
     polyp: list[Path]  # no masks, so they only validate, unless a teacher labels them
     val: list[Path]
     groups: Path | None
-    teacher: str | None = None  # a model's name or file
+    teacher: str | None = None  # a bundled model's name, or a weights file
     fold: tuple[int, int] | None = None  # which one validates, from 0, and of how many
 
 
@@ -51,15 +51,15 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
             raise DataError(f"{sources.groups}: names none of the training images")
         log.info("%s: gives the sequence of %d images", sources.groups, listed)
 
+    teacher = Teacher(load_weights(sources.teacher)) if sources.teacher else None
     size, seed = recipe.network.input_size, recipe.training.seed
     frames, taught = _load(samples, round(size * HEADROOM)), []
-    if sources.teacher:
-        teacher = load(sources.teacher)
+    if teacher and unlabelled:
         pool = _load(unlabelled, round(size * HEADROOM))
         kept = splits.hold_out(_group(pool, table), [0] * len(pool), UNTAUGHT, seed)
         unlabelled = [unlabelled[index] for index in np.flatnonzero(kept)]
-        taught = label([pool[index] for index in np.flatnonzero(~kept)], teacher)
-        log.info("%s labelled %d of %d frames", teacher.info.name, len(taught), (~kept).sum())
+        taught = teacher.label([pool[index] for index in np.flatnonzero(~kept)])
+        log.info("%s labelled %d of %d frames", teacher.name, len(taught), (~kept).sum())
     validation = _load(given + unlabelled, size)
 
     groups = _group(frames, table)
@@ -82,6 +82,9 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     for name, part in (("training", training), ("validation", validation)):
         kinds = Counter(map(_kind, part))
         log.info("%s: %s", name, ", ".join(f"{n} {kind}" for kind, n in sorted(kinds.items())))
+    wants_hints = recipe.training.hint_weight and isinstance(recipe.network, PolypEdge)
+    if teacher and teacher.gives_hints and wants_hints:
+        training = teacher.hint(training)
     return training, validation
 
 

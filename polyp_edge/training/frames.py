@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 from ..datasets.digests import digest
 from ..datasets.samples import Sample
 from ..datasets.splits import fingerprint
-from ..runtime.arrays import Floats, Pixels
+from ..runtime.arrays import Array, Floats, Pixels
 from ..runtime.field import choose_crop, find_field
 from ..runtime.resize import resize
 
@@ -26,6 +26,7 @@ class Frame:
     # which turns with the picture as a polyp does, where the box's corners would make it grow.
     shape: Pixels | None
     outlined: bool  # whether `shape` is a true mask
+    hints: Array | None = None  # a teacher's; see hints.py
 
 
 def load_frame(sample: Sample, size: int) -> Frame:

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import asdict, replace
 
 import keras
@@ -20,7 +20,7 @@ from .curve import plot_curve
 from .frames import Frame
 from .run import Run
 from .schedule import Schedule
-from .step import Step
+from .step import make_step
 from .validate import validate
 
 log = logging.getLogger(__name__)
@@ -30,24 +30,25 @@ CHECKPOINT_SECONDS = 20
 
 class Loop:
     def __init__(
-        self, model: keras.Model, header: Weights, run: Run, schedule: Schedule, peak_rate: float
+        self,
+        model: keras.Model,
+        header: Weights,
+        run: Run,
+        schedule: Schedule,
+        peak_rate: float,
+        hinted: bool = False,
     ) -> None:
         """`header` is what every saved file says about the run, with no tensors."""
         self.model, self.header, self.run = model, header, run
         self.schedule, self.peak_rate = schedule, peak_rate
         self.history: list[dict[str, float]] = []
         self.settings = header.recipe.training
-        if keras.backend.backend() == "torch":
-            from .torch_step import TorchStep
-
-            self.step: Step = TorchStep(model, header.recipe)
-        else:
-            self.step = Step(model, header.recipe)
+        self.step = make_step(model, header.recipe, hinted)
         self.optimizer = self.step.optimizer
         self.average = Average(model, self.settings.averaging)
 
     def restore(self, checkpoint: Weights) -> None:
-        assign(self.model, checkpoint, self.run.last)
+        assign(self.step.trainer, checkpoint, self.run.last)
         for index, variable in enumerate(self.optimizer.variables):
             variable.assign(checkpoint.tensors[f"optimizer/{index}"])
         kept = range(len(self.average.values))
@@ -67,12 +68,10 @@ class Loop:
             disable=None,
         )
         clock = saved = time.monotonic()
-        with bar, ThreadPoolExecutor(1) as loader:
-            coming = loader.submit(batches.make, schedule.step)
+        with bar, closing(batches.starting_at(schedule.step)) as coming:
             while schedule.progress < 1 and not self._out_of_patience(epoch):
-                batch, coming = coming.result(), loader.submit(batches.make, schedule.step + 1)
                 rate = self.peak_rate * schedule.rate(self.settings.schedule)
-                losses.append(self.step.train(*batch, rate))
+                losses.append(self.step.train(*next(coming), rate))
                 if not math.isfinite(losses[-1]):
                     raise PolypEdgeError(
                         f"training diverged at step {schedule.step}; lower the learning rate"
@@ -133,5 +132,5 @@ class Loop:
             "history": self.history,
         }
         average = {f"average/{i}": value for i, value in enumerate(self.average.values)}
-        tensors = tensors_of(self.model) | moments | average
+        tensors = tensors_of(self.step.trainer) | moments | average
         save_weights(self.run.last, replace(self.header, tensors=tensors, state=state))

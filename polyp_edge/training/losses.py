@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from keras import KerasTensor, ops
 
-from ..recipes import HybSsdNet, MobilePolypNet, Network, PolypEdge
+from ..recipes import HybSsdNet, MobilePolypNet, Network, PolypEdge, Teacher
 from ..runtime.anchors import CENTRE_STEP, MAX_LOG_SIZE, SIZE_STEP
 
 Loss = Callable[[KerasTensor, KerasTensor], KerasTensor]  # to a value for each image
@@ -20,6 +20,8 @@ def losses_for(network: Network) -> dict[str, Loss]:
             return {"mask": squared_dice_loss}
         case HybSsdNet():
             return {"box": multibox_loss}
+        case Teacher():
+            return {"mask": mask_loss}
 
 
 def mask_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
@@ -42,6 +44,13 @@ def squared_dice_loss(target: KerasTensor, logits: KerasTensor) -> KerasTensor:
     squares = ops.sum(ops.square(predicted)) + ops.sum(ops.square(truth))
     dice = 2 * ops.sum(predicted * truth) / ops.maximum(squares, 1e-6)
     return (1 - dice) * ops.ones_like(truth[:, 0, 0, 0])
+
+
+def hint_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
+    """Squared error, of which 1 is what knowing nothing costs."""
+    weight = ops.cast(target[..., -1] > 0.99, output.dtype)
+    error = ops.sum(ops.square(output - target[..., :-1]), axis=-1)
+    return ops.sum(error * weight, axis=(1, 2)) / ops.maximum(ops.sum(weight, axis=(1, 2)), 1)
 
 
 def box_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:

@@ -2,22 +2,41 @@
 
 import keras
 import numpy as np
-from keras import layers
+from keras import KerasTensor, layers
 
 from ..recipes import Recipe
 from ..runtime.arrays import Floats, Pixels
-from .losses import losses_for
+from .hints import hint_head
+from .losses import hint_loss, losses_for
 from .targets import mask_target_size
 
 
+def in_encoder(variable: keras.Variable) -> bool:
+    return bool(variable.path.startswith(("stem", "stage")))
+
+
+class AdamW(keras.optimizers.AdamW):
+    """With a rate of its own for the encoder. Weight decay keeps the common one."""
+
+    encoder_rate = 1.0
+
+    def update_step(
+        self, gradient: KerasTensor, variable: keras.Variable, learning_rate: KerasTensor
+    ) -> None:
+        own = self._trainable_variables[self._get_variable_index(variable)]
+        share = self.encoder_rate if in_encoder(own) else 1.0
+        super().update_step(gradient, variable, learning_rate * share)
+
+
 class Step:
-    def __init__(self, model: keras.Model, recipe: Recipe) -> None:
+    def __init__(self, model: keras.Model, recipe: Recipe, hinted: bool = False) -> None:
         self.model, self.settings = model, recipe.training
         self.losses = losses_for(recipe.network)
-        self.optimizer = keras.optimizers.AdamW(
+        self.optimizer = AdamW(
             weight_decay=self.settings.weight_decay,
             global_clipnorm=self.settings.clip_norm or None,
         )
+        self.optimizer.encoder_rate = self.settings.encoder_rate
         self.optimizer.exclude_from_weight_decay(var_names=["bias", "gamma", "beta"])
 
         outputs = {}  # lined up with a batch's targets
@@ -27,6 +46,9 @@ class Step:
             outputs["mask"] = mask = model.output["mask"]
             if (factor := mask_target_size(recipe.network) // mask.shape[1]) > 1:
                 outputs["mask"] = layers.UpSampling2D(factor, interpolation="bilinear")(mask)
+        if hinted:
+            outputs["hint"] = hint_head(model)
+            self.losses["hint"] = lambda *pair: self.settings.hint_weight * hint_loss(*pair)
         self.trainer = keras.Model(model.input, outputs)
         # XLA is slower than oneDNN on a CPU; JAX is always compiled.
         compiled = keras.backend.backend() == "jax"
@@ -43,3 +65,11 @@ class Step:
 
     def predict(self, images: Pixels) -> dict[str, Floats]:
         return self.model.predict_on_batch(images.astype(np.float32))
+
+
+def make_step(model: keras.Model, recipe: Recipe, hinted: bool = False) -> Step:
+    if keras.backend.backend() != "torch":
+        return Step(model, recipe, hinted)
+    from .torch_step import TorchStep
+
+    return TorchStep(model, recipe, hinted)

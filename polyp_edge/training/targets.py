@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from ..recipes import MobilePolypNet, Network
+from ..recipes import MobilePolypNet, Network, Teacher
 from ..runtime.anchors import encode_boxes
 from ..runtime.arrays import Floats, Pixels
 from ..runtime.boxes import iou
@@ -13,6 +13,8 @@ MIN_MATCHES = 6  # so that a polyp between the anchors' sizes still teaches
 
 
 def mask_target_size(network: Network) -> int:
+    if isinstance(network, Teacher):
+        return network.input_size // 14 * 8
     return network.input_size // (1 if isinstance(network, MobilePolypNet) else 2)
 
 
@@ -26,7 +28,10 @@ def mask_target(mask: Pixels, size: int) -> Floats:
 def box_target(mask: Pixels, anchors: Floats, corners: Floats) -> Floats:
     """For each anchor: four offsets, then 1 if it is matched. `corners` is the anchors as xyxy."""
     target = np.zeros((len(anchors), 5), np.float32)
-    regions = cv2.connectedComponentsWithStats((mask > 127).view(np.uint8))[2][1:]
+    left, top, width, height = cv2.boundingRect(mask)
+    part = mask[top : top + height + 1, left : left + width + 1] > 127
+    regions = cv2.connectedComponentsWithStats(part.view(np.uint8))[2][1:]
+    regions[:, :2] += (left, top)
     regions = regions[regions[:, cv2.CC_STAT_AREA] >= max(4, mask.size // 4096)]
     boxes = np.c_[regions[:, :2], regions[:, :2] + regions[:, 2:4]].astype(np.float32) / len(mask)
     if not len(boxes):

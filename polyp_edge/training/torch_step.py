@@ -4,6 +4,7 @@ Keras's PyTorch backend spells BatchNorm and AdamW out as many small operators. 
 same Keras graph and updates the same Keras variables, so checkpoints are alike on any backend.
 """
 
+from collections import defaultdict
 from collections.abc import Callable
 
 import keras
@@ -13,22 +14,31 @@ from torch import Tensor
 from torch.nn import functional
 from torch.optim.adamw import adamw
 
+from ..networks.dinov2 import HEADS, Attention, Gain
 from ..recipes import Recipe
 from ..runtime.arrays import Floats, Pixels
-from .step import Step
+from .step import Step, in_encoder
 
 Operator = Callable[..., Tensor]  # whether it is training, then a layer's inputs
 
 
 class TorchStep(Step):
     def __init__(
-        self, model: keras.Model, recipe: Recipe, dtype: torch.dtype | None = None
+        self,
+        model: keras.Model,
+        recipe: Recipe,
+        hinted: bool = False,
+        dtype: torch.dtype | None = None,
     ) -> None:
-        super().__init__(model, recipe)
+        super().__init__(model, recipe, hinted)
         self._device = model.weights[0].value.device
         self._dtype = dtype or (torch.bfloat16 if _has_bfloat16(self._device) else torch.float32)
         self._forward, self._answer = _translate(self.trainer), _translate(model)
         self._variables = self.trainer.trainable_variables
+        self._groups = defaultdict(list)  # by their share of the rate, and whether they decay
+        for index, variable in enumerate(self._variables):
+            share = self.settings.encoder_rate if in_encoder(variable) else 1.0
+            self._groups[share, variable.ndim > 1].append(index)
 
     def train(self, images: Pixels, targets: dict[str, Floats], rate: float) -> float:
         outputs = self._forward(torch.from_numpy(images).to(self._device, self._dtype), True)
@@ -54,8 +64,7 @@ class TorchStep(Step):
         excess = None
         if limit := self.settings.clip_norm:
             excess = (torch.nn.utils.get_total_norm(gradients) / limit).clamp(min=1)
-        for kernels in (True, False):
-            chosen = [i for i, value in enumerate(values) if (value.ndim > 1) == kernels]
+        for (share, kernels), chosen in self._groups.items():
             adamw(
                 [values[i] for i in chosen],
                 [gradients[i] for i in chosen],
@@ -68,8 +77,8 @@ class TorchStep(Step):
                 amsgrad=False,
                 beta1=self.optimizer.beta_1,
                 beta2=self.optimizer.beta_2,
-                lr=rate,
-                weight_decay=self.settings.weight_decay if kernels else 0.0,
+                lr=rate * share,
+                weight_decay=self.settings.weight_decay / share if kernels else 0.0,
                 eps=self.optimizer.epsilon,
                 maximize=False,
             )
@@ -118,9 +127,33 @@ def _operator(layer: keras.Layer) -> Operator:
             return lambda _, a, b: a + functional.relu(b - a)
         case layers.Dropout():
             return lambda training, x: layer.call(x, training)
+        case layers.Dense(kernel=kernel, bias=bias):
+            return lambda _, x: functional.linear(x, _like(kernel, x).T, _like(bias, x))
+        case layers.LayerNormalization(gamma=gamma, beta=beta, epsilon=epsilon):
+            return lambda _, x: functional.layer_norm(
+                x, x.shape[-1:], _like(gamma, x), _like(beta, x), epsilon
+            )
+        case Gain(gamma=gamma):
+            return lambda _, x: x * _like(gamma, x)
+        case Attention():
+            return lambda _, x: _attend(x)
+        case layers.Rescaling(scale=scale, offset=offset):
+            return lambda _, x: x * scale + offset
     if layer.weights:  # which are float32
         return lambda _, x: layer(x).to(x.dtype)
     return lambda _, *xs: layer.call(list(xs) if len(xs) > 1 else xs[0])
+
+
+def _like(variable: keras.Variable, x: Tensor) -> Tensor:
+    value: Tensor = variable.value
+    return value.to(x.dtype)
+
+
+def _attend(x: Tensor) -> Tensor:
+    """Spelt out, since PyTorch's fused attention is slow in bfloat16 on a CPU."""
+    query, key, value = x.unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4).contiguous()
+    weights = (query * query.shape[-1] ** -0.5 @ key.mT).softmax(-1)
+    return (weights @ value).transpose(1, 2).flatten(2)
 
 
 def _channels_first(operator: Operator) -> Operator:

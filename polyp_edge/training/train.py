@@ -10,9 +10,10 @@ import keras
 from ..datasets import digests
 from ..files import refuse_overwrite
 from ..networks.build import build, freeze_stages, load_imagenet
+from ..networks.polypedge import OPTIONAL
 from ..networks.starting_point import find_weights
 from ..networks.weights import Weights, assign, load_weights
-from ..recipes import MobilePolypNet, PolypEdge, Recipe
+from ..recipes import MobilePolypNet, PolypEdge, Recipe, Teacher
 from ..runtime.errors import DataError, SettingError
 from .batches import Batches
 from .data import Sources, load_data
@@ -61,7 +62,7 @@ def train(
     if checkpoint:
         header = replace(checkpoint, tensors={}, state={})
     elif parent:
-        assign(model, parent, weights)
+        assign(model, parent, weights, optional=(OPTIONAL,))
         rate = recipe.training.fine_tune_learning_rate
         header = _inherit(header, parent)
         known = digests.unpack(parent.trained_on)
@@ -73,7 +74,7 @@ def train(
 
     batches = Batches(training, recipe)
     schedule = Schedule(recipe.training.epochs * batches.steps_per_epoch, minutes)
-    loop = Loop(model, header, run, schedule, rate)
+    loop = Loop(model, header, run, schedule, rate, bool(batches.hints))
     if checkpoint:
         loop.restore(checkpoint)
         loop.schedule.minutes = minutes or loop.schedule.minutes
@@ -91,7 +92,7 @@ def _fit_to_labels(
     recipe: Recipe, training: list[Frame], validation: list[Frame], sources: Sources
 ) -> Recipe:
     masked = [any(f.has_polyp and f.outlined for f in part) for part in (training, validation)]
-    if isinstance(recipe.network, MobilePolypNet) and not all(masked):
+    if isinstance(recipe.network, MobilePolypNet | Teacher) and not all(masked):
         raise DataError(
             f"{sources.data[0]}: {recipe.name} needs polyps with masks, to train and to validate"
         )

@@ -40,6 +40,16 @@ def test_weights_for_another_network_name_the_layer():
         assign(narrow, load_weights("polypedge-s"), "polypedge-s")
 
 
+def test_pyramid_blocks_added_to_trained_weights_change_nothing_at_first():
+    plain, deeper = (
+        polypedge.build(RECIPE.changed("network", pyramid_blocks=blocks).network)
+        for blocks in ([0, 0, 0], [1, 2, 1])
+    )
+    assign(deeper, Weights(tensors_of(plain), RECIPE, {}, ""), "", optional=(polypedge.OPTIONAL,))
+    assert deeper.count_params() > plain.count_params()
+    np.testing.assert_allclose(deeper(IMAGE)["boxes"], plain(IMAGE)["boxes"], rtol=1e-5)
+
+
 def test_flops_against_a_hand_count():
     image = keras.Input((8, 8, 3))
     x = keras.layers.DepthwiseConv2D(3, padding="same")(keras.layers.Conv2D(5, 3, 2, "same")(image))

@@ -8,10 +8,11 @@ from polyp_edge.evaluation.pixels import dice
 from polyp_edge.networks import polypedge
 from polyp_edge.recipes import load_recipe
 from polyp_edge.runtime.anchors import decode_boxes, make_anchors
-from polyp_edge.training import augment, clutter
+from polyp_edge.training import clutter, compose, geometry
 from polyp_edge.training.batches import Batches
 from polyp_edge.training.frames import load_frame
 from polyp_edge.training.losses import box_loss, mask_loss, multibox_loss, squared_dice_loss
+from polyp_edge.training.scene import Scene
 from polyp_edge.training.schedule import Schedule
 from polyp_edge.training.step import Step
 from polyp_edge.training.targets import box_target
@@ -30,12 +31,30 @@ def frames(tiny):
     return [load_frame(sample, 80) for sample in samples]
 
 
+def scene(seed, size=96):
+    picture, mask = blob(seed, size)
+    return Scene(picture, mask * np.uint8(255), mask.astype(np.int32))
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_the_mask_moves_with_the_picture(seed):
-    picture, mask = blob(seed)
-    rng = np.random.default_rng(seed)
-    moved, moved_mask = augment.move(picture, mask * np.uint8(255), 64, RECIPE.augment, rng)
-    assert dice(moved[..., 1] > 165, moved_mask > 127) > 0.93
+    moved = geometry.move(scene(seed), 64, RECIPE.augment, np.random.default_rng(seed))
+    assert dice(moved.picture[..., 1] > 165, moved.mask > 127) > 0.93
+    assert dice(moved.rows > 0, moved.mask > 127) > 0.93
+
+
+def test_an_inset_adds_a_smaller_polyp_and_hides_none():
+    made = 0
+    for seed in range(20):
+        target, donor = scene(seed, 192), scene(seed + 20, 192)
+        if both := compose.inset(target, donor, np.random.default_rng(seed)):
+            old = target.mask > 0
+            new = (both.mask > 127) & ~old
+            assert 0.07 < new.sum() / np.count_nonzero(donor.mask) < 0.5
+            assert both.mask[old].all() and (both.picture[old][:, 1] > 190).all()
+            assert dice(both.rows > 0, both.mask > 127) > 0.95
+            made += 1
+    assert made >= 5
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -107,10 +126,10 @@ def test_clutter_never_covers_a_polyp(add):
 
 
 def test_mobile_polypnets_recipe_leaves_a_third_of_images_unturned():
-    settings, (picture, mask) = load_recipe("mobile-polypnet").augment, blob(0)
+    settings, still = load_recipe("mobile-polypnet").augment, scene(0)
     rng = np.random.default_rng(0)
-    moved = [augment.move(picture, mask * np.uint8(255), 96, settings, rng)[0] for _ in range(200)]
-    assert 50 < sum(np.array_equal(view, picture) for view in moved) < 85
+    moved = [geometry.move(still, 96, settings, rng).picture for _ in range(200)]
+    assert 50 < sum(np.array_equal(view, still.picture) for view in moved) < 85
 
 
 def test_the_squared_dice_loss_against_a_hand_count():

@@ -1,4 +1,4 @@
-"""Folds, early stopping, a teacher, and the PyTorch step."""
+"""Folds, early stopping, averaging and the PyTorch step."""
 
 import json
 import os
@@ -13,7 +13,6 @@ import pytest
 from polyp_edge import DataError
 from polyp_edge.datasets.layouts import declared_frames
 from polyp_edge.datasets.splits import assign_folds
-from polyp_edge.evaluation.pixels import dice
 from polyp_edge.networks.build import build
 from polyp_edge.networks.weights import Weights
 from polyp_edge.recipes import load_recipe
@@ -24,9 +23,8 @@ from polyp_edge.training.frames import load_frame
 from polyp_edge.training.loop import Loop
 from polyp_edge.training.run import Run
 from polyp_edge.training.schedule import Schedule
-from polyp_edge.training.teacher import label
 
-from ..helpers import drawn, need_backend, run, save, texture
+from ..helpers import need_backend, run
 
 
 @pytest.fixture
@@ -106,15 +104,6 @@ def test_the_average_of_a_whole_run_is_its_mean_and_leaves_the_model_alone():
     with average.applied():
         assert model.get_weights()[0].item() == pytest.approx(25)
     assert model.get_weights()[0].item() == 40
-
-
-def test_a_teacher_labels_only_what_it_finds(model, tmp_path):
-    save(tmp_path / "polyp.png", drawn()[0])
-    save(tmp_path / "wall.png", texture(0, cells=3))
-    frames = [load_frame(sample, 200) for sample in declared_frames(tmp_path, True).samples]
-    (taught,) = label(frames, model)
-    assert taught.sample.image.name == "polyp.png"
-    assert dice(taught.shape > 0, model.predict(taught.picture).mask) > 0.85
 
 
 def test_the_fused_pytorch_step_is_kerass_step():

@@ -29,7 +29,7 @@ def check(recipe, tolerance=0.05):
     second.set_weights(first.get_weights())
     start, steps = (
         tensors_of(first),
-        [Step(first, recipe), TorchStep(second, recipe, torch.float32)],
+        [Step(first, recipe), TorchStep(second, recipe, dtype=torch.float32)],
     )
     for name, value in steps[0].predict(images).items():
         np.testing.assert_allclose(steps[1].predict(images)[name], value, rtol=1e-3, atol=1e-3)
@@ -46,12 +46,17 @@ def check(recipe, tolerance=0.05):
     ]
     assert np.linalg.norm(moments[0] - moments[1]) < tolerance * np.linalg.norm(moments[0])
     assert np.corrcoef(change(first), change(second))[0, 1] > 1 - 2 * tolerance
+    for model in (first, second):  # Adam's first step is the learning rate
+        moved = {k: np.abs(v - start[k]).max() for k, v in tensors_of(model).items() if v.ndim > 1}
+        largest = max(v for k, v in moved.items() if k.startswith(("stem", "stage", "encoder")))
+        assert np.isclose(largest, 1e-3 * recipe.training.encoder_rate, rtol=0.15)
     assert int(steps[1].optimizer.iterations.numpy()) == 1
 
 
 if __name__ == "__main__":
     keras.utils.set_random_seed(0)
     check(load_recipe("polypedge-n").changed("network", input_size=64))
+    check(load_recipe("teacher").changed("network", input_size=56))
     # Untrained, it is so sensitive to rounding that reordering a batch moves its gradient by 7%.
     check(RECIPES["mobile-polypnet"], tolerance=0.25)
     check(RECIPES["a-a-True-l2-concatenate"])
