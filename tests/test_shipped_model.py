@@ -39,11 +39,11 @@ def figures(data):
 @pytest.mark.parametrize(
     ("name", "metric", "target"),
     [
-        ("Kvasir", "dice", 0.88),
-        ("CVC-ClinicDB", "dice", 0.83),
-        ("CVC-ColonDB", "dice", 0.72),
-        ("Kvasir", "ap50", 0.84),
-        ("CVC-ColonDB", "ap50", 0.72),
+        ("Kvasir", "dice", 0.89),
+        ("CVC-ClinicDB", "dice", 0.89),
+        ("CVC-ColonDB", "dice", 0.76),
+        ("Kvasir", "ap50", 0.87),
+        ("CVC-ColonDB", "ap50", 0.82),
         ("polyp-test", "sensitivity", 0.88),
         ("polyp-free-test", "specificity", 0.85),
     ],
