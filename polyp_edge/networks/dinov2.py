@@ -11,7 +11,7 @@ HUB_NAME = "facebook/dinov2-small"
 PATCH, WIDTH, HEADS, BLOCKS = 14, 384, 6, 12
 
 
-class Tokens(layers.Layer):
+class Tokens(layers.Layer):  # type: ignore[misc]
     """A map of patches as a sequence after the class token, each with its position added."""
 
     def build(self, shape: tuple[int, ...]) -> None:
@@ -23,7 +23,7 @@ class Tokens(layers.Layer):
         return ops.pad(sequence, ((0, 0), (1, 0), (0, 0))) + self.offsets
 
 
-class Attention(layers.Layer):
+class Attention(layers.Layer):  # type: ignore[misc]
     """From each token's query, key and value, side by side."""
 
     def call(self, x: KerasTensor) -> KerasTensor:
@@ -31,7 +31,7 @@ class Attention(layers.Layer):
         return ops.reshape(ops.dot_product_attention(*parts), (-1, x.shape[1], WIDTH))
 
 
-class Gain(layers.Layer):
+class Gain(layers.Layer):  # type: ignore[misc]
     def build(self, shape: tuple[int, ...]) -> None:
         self.gamma = self.add_weight(shape[-1:], "ones", name="gamma")
 

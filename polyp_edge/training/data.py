@@ -16,7 +16,7 @@ from ..datasets.samples import Sample
 from ..networks.weights import load_weights
 from ..recipes import PolypEdge, Recipe
 from ..runtime.arrays import Array, Mask
-from ..runtime.errors import DataError
+from ..runtime.errors import DataError, SettingError
 from .frames import Frame, load_frame
 from .run import absolute
 from .teacher import Teacher
@@ -52,6 +52,13 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
         log.info("%s: gives the sequence of %d images", sources.groups, listed)
 
     teacher = Teacher(load_weights(sources.teacher)) if sources.teacher else None
+    wants_hints = recipe.training.hint_weight and isinstance(recipe.network, PolypEdge)
+    hinted = teacher and teacher.gives_hints and wants_hints
+    if teacher and not (hinted or unlabelled):
+        raise SettingError(
+            f"{teacher.name} gives {recipe.name} no hints, so --teacher needs frames to label; "
+            "give --polyp DIR"
+        )
     size, seed = recipe.network.input_size, recipe.training.seed
     frames, taught = _load(samples, round(size * HEADROOM)), []
     if teacher and unlabelled:
@@ -82,10 +89,7 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     for name, part in (("training", training), ("validation", validation)):
         kinds = Counter(map(_kind, part))
         log.info("%s: %s", name, ", ".join(f"{n} {kind}" for kind, n in sorted(kinds.items())))
-    wants_hints = recipe.training.hint_weight and isinstance(recipe.network, PolypEdge)
-    if teacher and teacher.gives_hints and wants_hints:
-        training = teacher.hint(training)
-    return training, validation
+    return teacher.hint(training) if teacher and hinted else training, validation
 
 
 def _load(samples: list[Sample], size: int) -> list[Frame]:

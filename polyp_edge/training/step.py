@@ -15,7 +15,7 @@ def in_encoder(variable: keras.Variable) -> bool:
     return bool(variable.path.startswith(("stem", "stage")))
 
 
-class AdamW(keras.optimizers.AdamW):
+class AdamW(keras.optimizers.AdamW):  # type: ignore[misc]
     """With a rate of its own for the encoder. Weight decay keeps the common one."""
 
     encoder_rate = 1.0

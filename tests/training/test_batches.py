@@ -77,6 +77,14 @@ def test_a_batch_depends_on_the_seed_and_step_alone(frames):
     assert not np.array_equal(first, Batches(frames, RECIPE.changed("training", seed=1)).make(5)[0])
 
 
+@pytest.mark.parametrize("cores", [2, 4])
+def test_batches_come_in_order_from_any_step(frames, cores, monkeypatch):
+    monkeypatch.setattr("polyp_edge.training.batches.default_threads", lambda: cores)
+    batches = Batches(frames, RECIPE)
+    for step, (images, _) in zip(range(5, 8), batches.starting_at(5), strict=False):
+        assert np.array_equal(images, batches.make(step)[0])
+
+
 def test_images_with_only_boxes_add_no_mask_loss(frames):
     boxed = [replace(frame, outlined=not frame.has_polyp) for frame in frames]
     _, targets = Batches(boxed, RECIPE).make(0)

@@ -71,6 +71,10 @@ def test_the_hint_head_trains_and_resumes_but_is_not_shipped(tiny, untrained, tm
     assert not any(name.startswith("hint") for name in best.tensors)
 
 
+def test_a_teacher_with_nothing_to_teach_is_refused(train_args, tmp_path):
+    assert "--polyp DIR" in refusal(*train_args, "--teacher", "polypedge-s", "--out", tmp_path)
+
+
 def test_a_teacher_is_not_exported(tiny, untrained, tmp_path):
     where = ["--calibration", tiny / "data", "--out", tmp_path]
     assert "--teacher" in refusal("export", "teacher", "--weights", untrained, *where)
