@@ -14,7 +14,7 @@ class ModelTest {
     private val crop = Rect(120, 0, 320, 180)
     private val engine = FakeEngine().apply {
         set("scores", -9f, 2f, -9f, -9f)
-        set("mask", -1f, 1f, -9f, -9f)
+        set("mask", -4f, 4f, -9f, -9f)
     }
     private val model = Model(TINY, engine)
 
