@@ -3,8 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -87,15 +88,17 @@ def assign_folds(groups: Array, strata: Sequence[Hashable], folds: int, seed: in
     return np.array([places[group] for group in groups.tolist()])
 
 
-def hold_out(groups: Array, strata: Sequence[Hashable], fraction: float, seed: int) -> Mask:
-    """Which frames validate: whole groups, `fraction` of each stratum but never half of one."""
+def hold_out(
+    groups: Array, strata: Sequence[Hashable], fractions: Mapping[Any, float], seed: int
+) -> Mask:
+    """Which frames validate: whole groups, to each stratum's fraction but never half of one."""
     totals = Counter(strata)
     members = _members(groups, strata)
     taken: Counter[Hashable] = Counter()
     chosen = []
     for group in np.random.default_rng(seed).permutation(list(members)).tolist():
         counts = members[group]
-        wanted = any(taken[stratum] < fraction * totals[stratum] for stratum in counts)
+        wanted = any(taken[s] < fractions[s] * totals[s] for s in counts)
         if wanted and all(taken[s] + count <= totals[s] / 2 for s, count in counts.items()):
             taken += counts
             chosen.append(group)

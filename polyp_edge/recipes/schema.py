@@ -103,8 +103,11 @@ class Training(Section):
     clip_norm: float = Field(default=5.0, ge=0)  # 0 leaves gradients alone
     averaging: Chance = 0.0  # the share of the run so far that the saved weights average over
     hint_weight: float = Field(default=0.0, ge=0)  # of the loss on a teacher's features
+    frame_weight: float = Field(default=0.0, ge=0)  # of the loss on each frame's best score
+    peak_weight: float = Field(default=0.0, ge=0)  # of the loss on outlying activations
     frozen_stages: int = Field(ge=0)
     validation_fraction: float = Field(gt=0, le=0.5)
+    polyp_free_validation_fraction: float = Field(default=0.0, ge=0, le=0.5)  # 0 is the same
 
 
 class Augment(Section):
@@ -126,7 +129,9 @@ class Augment(Section):
     gaussian_blur: Chance = 0.0
     noise: Chance = 0.0
     residue: Chance = 0.0
+    lump: Chance = 0.0
     glare: Chance = 0.0
+    dye: Chance = 0.0
     furniture: Chance = 0.0
 
 

@@ -61,6 +61,8 @@ class Batches:
             targets["mask"][[not frame.outlined for frame in frames]] = 0  # no weight, so no loss
         if self.hints:
             targets["hint"] = np.stack([self.hints.target(own) for own in rows])
+        if self._recipe.training.peak_weight:
+            targets["peak"] = np.zeros((len(frames), 1), np.float32)
         return np.stack(pictures), targets
 
     def _take(self, pool: list[Frame], count: int, step: int) -> list[Frame]:
@@ -96,6 +98,8 @@ class Batches:
             picture = augment.exchange_colour(picture, _any(pool, rng).picture)
         for chance, add in (
             (settings.residue, clutter.add_residue),
+            (settings.lump, clutter.add_lump),
+            (settings.dye, clutter.add_dye),
             (settings.glare, clutter.add_glare),
             (settings.furniture, clutter.add_furniture),
         ):

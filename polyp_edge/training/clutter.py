@@ -19,6 +19,33 @@ def add_residue(picture: Pixels, mask: Pixels, rng: Generator) -> Array:
     return _blend(picture, window, light[..., None] * colour, alpha * rng.uniform(0.6, 1))
 
 
+def add_lump(picture: Pixels, mask: Pixels, rng: Generator) -> Array:
+    """Solid stool, which stands proud of the wall and casts a shadow as a polyp does."""
+    window, alpha = _patch(mask, rng, largest=0.5, raggedness=0.12)
+    side = len(alpha)
+    dome = cv2.blur(alpha, (side // 4 | 1,) * 2)
+    grain = sum(0.07 * _noise(side, cells, rng) for cells in (6, 14, side // 3))
+    light = picture[window][..., 0].mean() / 200 * (0.35 + 0.7 * dome) * (1 + grain)
+    paint = light[..., None] * _RESIDUE[rng.choice([0, 1, 3])] * rng.uniform(0.9, 1.1, 3)
+    paint[_noise(side, side // 3, rng) * dome > rng.uniform(1.8, 3)] = 255
+    shadowed = _blend(picture, window, np.zeros(3), dome * (mask[window] == 0) * rng.random())
+    return _blend(shadowed, window, paint, alpha)
+
+
+def add_dye(picture: Pixels, mask: Pixels, rng: Generator) -> Array:
+    """The blue of an injection that lifts a polyp: around the polyp, or anywhere without one."""
+    size, (left, top, width, height) = len(mask), cv2.boundingRect(mask)
+    centre = np.array([left + width / 2, top + height / 2]) if width else rng.random(2) * size
+    radius = (max(width, height) or size * rng.random() / 2) / 2 + size * rng.uniform(0.1, 0.3)
+    x, y = (np.arange(size) - (centre + rng.normal(0, radius / 4, 2))[:, None]) / radius
+    alpha = np.clip((1 + 0.15 * _noise(size, 6, rng) - np.hypot(y[:, None], x)) * 3, 0, 1)
+    alpha *= 1 - cv2.blur(mask, (9, 9)) / 255 * rng.uniform(0, 0.5)  # a polyp takes less of it
+    grey = picture.mean(axis=-1, keepdims=True)
+    tint = np.array([0.7, 1.0, 1.1]) * rng.uniform(0.85, 1.15, 3)
+    paint = grey * (tint + (1 - tint) * (grey / 255) ** 4)  # highlights stay white
+    return _blend(picture, np.s_[:, :], paint, alpha * rng.uniform(0.6, 1))
+
+
 def add_glare(picture: Pixels, mask: Pixels, rng: Generator) -> Array:
     """A burnt-out highlight with its halo."""
     window, alpha = _patch(mask, rng, largest=0.25, raggedness=0.2)

@@ -63,7 +63,7 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     frames, taught = _load(samples, round(size * HEADROOM)), []
     if teacher and unlabelled:
         pool = _load(unlabelled, round(size * HEADROOM))
-        kept = splits.hold_out(_group(pool, table), [0] * len(pool), UNTAUGHT, seed)
+        kept = splits.hold_out(_group(pool, table), [0] * len(pool), {0: UNTAUGHT}, seed)
         unlabelled = [unlabelled[index] for index in np.flatnonzero(kept)]
         taught = teacher.label([pool[index] for index in np.flatnonzero(~kept)])
         log.info("%s labelled %d of %d frames", teacher.name, len(taught), (~kept).sum())
@@ -75,7 +75,10 @@ def load_data(sources: Sources, recipe: Recipe) -> tuple[list[Frame], list[Frame
     if sources.fold:
         held = _hold_out_fold(frames, groups, strata, *sources.fold, seed)
     else:
-        held = splits.hold_out(groups, strata, recipe.training.validation_fraction, seed)
+        usual = recipe.training.validation_fraction
+        healthy = recipe.training.polyp_free_validation_fraction or usual
+        fractions = {(origin, polyp): usual if polyp else healthy for origin, polyp in strata}
+        held = splits.hold_out(groups, strata, fractions, seed)
     covered = {frame.has_polyp for frame in validation if frame.shape is not None}
     held &= np.array([frame.has_polyp not in covered for frame in frames])
     validation += _load([samples[index] for index in np.flatnonzero(held)], size)

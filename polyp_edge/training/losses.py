@@ -9,6 +9,8 @@ from ..runtime.anchors import CENTRE_STEP, MAX_LOG_SIZE, SIZE_STEP
 
 Loss = Callable[[KerasTensor, KerasTensor], KerasTensor]  # to a value for each image
 NEGATIVES_PER_MATCH = 3
+FINDING_LOGIT = -0.4  # a score of 0.4, about where thresholds fall
+FALSE_FINDING_COST = 3  # a missed one's is 1, since most frames in a batch have a polyp
 
 
 def losses_for(network: Network) -> dict[str, Loss]:
@@ -67,6 +69,19 @@ def box_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
     matches = ops.sum(matched, axis=1)
     regression = ops.sum(smooth * matched, axis=1) / ops.maximum(matches, 1)
     return ops.sum(focal, axis=1) / ops.maximum(ops.mean(matches), 1) + 0.5 * regression
+
+
+def frame_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:
+    """Logistic loss on the score that decides a frame: the best on a polyp, or else of all.
+
+    In the box loss, a polyp-free frame's one bad anchor counts for little among thousands.
+    """
+    matched, logits = target[..., 4], output[..., 4]
+    polyp = ops.max(matched, axis=1)
+    best = ops.max(ops.where(matched >= polyp[:, None], logits, -30.0), axis=1)
+    margin = 2 * (best - FINDING_LOGIT)
+    missed, false = ops.softplus(-margin), FALSE_FINDING_COST * ops.softplus(margin)
+    return (polyp * missed + (1 - polyp) * false) / 2
 
 
 def multibox_loss(target: KerasTensor, output: KerasTensor) -> KerasTensor:

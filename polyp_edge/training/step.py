@@ -2,12 +2,13 @@
 
 import keras
 import numpy as np
-from keras import KerasTensor, layers
+from keras import KerasTensor, layers, ops
 
 from ..recipes import Recipe
 from ..runtime.arrays import Floats, Pixels
 from .hints import hint_head
-from .losses import hint_loss, losses_for
+from .losses import frame_loss, hint_loss, losses_for
+from .peaks import peak_head
 from .targets import mask_target_size
 
 
@@ -42,6 +43,9 @@ class Step:
         outputs = {}  # lined up with a batch's targets
         if "box" in self.losses:
             outputs["box"] = layers.Concatenate()([model.output["boxes"], model.output["scores"]])
+            if share := self.settings.frame_weight:
+                boxes = self.losses["box"]
+                self.losses["box"] = lambda *pair: boxes(*pair) + share * frame_loss(*pair)
         if "mask" in self.losses:
             outputs["mask"] = mask = model.output["mask"]
             if (factor := mask_target_size(recipe.network) // mask.shape[1]) > 1:
@@ -49,6 +53,9 @@ class Step:
         if hinted:
             outputs["hint"] = hint_head(model)
             self.losses["hint"] = lambda *pair: self.settings.hint_weight * hint_loss(*pair)
+        if (weight := self.settings.peak_weight) and (peaks := peak_head(model)) is not None:
+            outputs["peak"] = peaks
+            self.losses["peak"] = lambda _, excess: weight * ops.sum(excess, axis=1)
         self.trainer = keras.Model(model.input, outputs)
         # XLA is slower than oneDNN on a CPU; JAX is always compiled.
         compiled = keras.backend.backend() == "jax"
@@ -59,6 +66,7 @@ class Step:
     def train(self, images: Pixels, targets: dict[str, Floats], rate: float) -> float:
         """Update the weights, and return the loss before that."""
         self.optimizer.learning_rate = rate
+        targets = {name: targets[name] for name in self.losses}
         logs = self.trainer.train_on_batch(images.astype(np.float32), targets, return_dict=True)
         self.trainer.reset_metrics()
         return float(logs["loss"])

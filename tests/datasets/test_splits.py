@@ -45,7 +45,8 @@ def test_sequences_and_near_duplicates_share_a_group():
 def test_no_group_is_on_both_sides(seed):
     groups = np.random.default_rng(seed).integers(40, size=300)
     strata = (groups % 2).tolist()
-    held = splits.hold_out(groups, strata, 0.15, seed)
+    fractions = {0: 0.15, 1: 0.15}
+    held = splits.hold_out(groups, strata, fractions, seed)
     assert not set(groups[held]) & set(groups[~held])
     assert all(0.15 <= held[groups % 2 == stratum].mean() <= 0.5 for stratum in (0, 1))
-    assert np.array_equal(held, splits.hold_out(groups, strata, 0.15, seed))
+    assert np.array_equal(held, splits.hold_out(groups, strata, fractions, seed))

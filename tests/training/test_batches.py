@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import keras
 import numpy as np
 import pytest
 
@@ -11,7 +12,15 @@ from polyp_edge.runtime.anchors import decode_boxes, make_anchors
 from polyp_edge.training import clutter, compose, geometry
 from polyp_edge.training.batches import Batches
 from polyp_edge.training.frames import load_frame
-from polyp_edge.training.losses import box_loss, mask_loss, multibox_loss, squared_dice_loss
+from polyp_edge.training.losses import (
+    FINDING_LOGIT,
+    box_loss,
+    frame_loss,
+    mask_loss,
+    multibox_loss,
+    squared_dice_loss,
+)
+from polyp_edge.training.peaks import peak_head
 from polyp_edge.training.scene import Scene
 from polyp_edge.training.schedule import Schedule
 from polyp_edge.training.step import Step
@@ -108,6 +117,13 @@ def test_the_optimiser_holds_variables_in_the_trainers_order_as_jax_needs():
     assert moments == [tuple(v.shape) for v in step.trainer.trainable_variables]
 
 
+def test_a_network_with_no_residual_sums_trains_without_the_peak_loss(frames):
+    plain = RECIPE.changed("network", encoder_blocks=[1, 1], pyramid_blocks=[0, 0, 0])
+    plain = plain.changed("training", peak_weight=1.0)
+    step = Step(polypedge.build(plain.network), plain)
+    assert np.isfinite(step.train(*Batches(frames, plain).make(0), 1e-3))
+
+
 def test_a_timed_schedule_ends_on_time_whatever_the_steps_take():
     schedule, rng, rates = Schedule(steps=1, minutes=10, seconds=100), np.random.default_rng(0), []
     while schedule.progress < 1:
@@ -122,7 +138,9 @@ def test_hyb_ssdnets_rate_drops_at_epochs_50_and_80():
     assert rates == pytest.approx([1, 1, 0.1, 0.1, 0.01, 0.01])
 
 
-@pytest.mark.parametrize("add", [clutter.add_residue, clutter.add_glare, clutter.add_furniture])
+@pytest.mark.parametrize(
+    "add", [clutter.add_residue, clutter.add_lump, clutter.add_glare, clutter.add_furniture]
+)
 def test_clutter_never_covers_a_polyp(add):
     changed = 0
     for seed in range(20):
@@ -131,6 +149,15 @@ def test_clutter_never_covers_a_polyp(add):
         assert np.array_equal(drawn[mask], picture[mask])
         changed += not np.array_equal(drawn, picture)
     assert changed >= 10
+
+
+@pytest.mark.parametrize("polyp", [True, False])
+def test_dye_turns_frames_blue_with_a_polyp_or_without(polyp):
+    for seed in range(10):
+        picture, mask = np.full((96, 96, 3), (200, 110, 90), np.uint8), blob(seed)[1]
+        dyed = clutter.add_dye(picture, mask * np.uint8(255 * polyp), np.random.default_rng(seed))
+        bluer = dyed[..., 2] / dyed[..., 0] > 0.55
+        assert bluer[mask].any() if polyp else bluer.any()
 
 
 def test_mobile_polypnets_recipe_leaves_a_third_of_images_unturned():
@@ -145,6 +172,24 @@ def test_the_squared_dice_loss_against_a_hand_count():
     logits = np.float32([0, 50, 0, 50]).reshape(1, 2, 2, 1)
     expected = 1 - 2 * (0.5 + 1) / (0.25 + 1 + 0.25 + 2)
     assert np.asarray(squared_dice_loss(target, logits)) == pytest.approx([expected])
+
+
+def test_the_frame_loss_reads_only_the_score_that_decides_each_frame():
+    target, output = np.zeros((2, 2, 3, 5), np.float32)
+    target[0, :2, 4] = 1
+    output[..., 4] = np.array([[-2, 1, 9], [-3, 0.5, -1]]) + FINDING_LOGIT
+    expected = [np.log1p(np.exp(-2)) / 2, 3 * np.log1p(np.exp(1)) / 2]
+    assert np.asarray(frame_loss(target, output)) == pytest.approx(expected, rel=1e-5)
+
+
+def test_the_peak_loss_costs_only_the_image_with_an_outlier_at_any_scale():
+    image = keras.Input((5, 5, 2))
+    model = keras.Model(image, keras.layers.Add(name="block_add")([image, image]))
+    excess = keras.Model(image, peak_head(model))
+    values = np.zeros((2, 5, 5, 2), np.float32)
+    values[1, 0, 0, 0] = -1  # ten times the root mean square of all hundred
+    for scale in (1, 50):
+        assert np.ravel(excess(values * scale)) == pytest.approx([0, (10 - 4) ** 2 / 50], rel=1e-3)
 
 
 def test_the_multibox_loss_takes_three_hard_negatives_from_anywhere_in_the_batch():

@@ -84,6 +84,15 @@ def test_the_split_does_not_depend_on_the_input_size(tiny):
     assert np.array_equal(load_frame(sample, 80).fingerprint, load_frame(sample, 200).fingerprint)
 
 
+def test_a_smaller_share_of_polyps_validates_on_no_frame_that_a_larger_one_trained_on(tiny, recipe):
+    fewer = recipe.changed("training", validation_fraction=0.05, polyp_free_validation_fraction=0.2)
+    before, after = (
+        {(frame.has_polyp, frame.digest) for frame in load_data(sources(tiny), own)[1]}
+        for own in (recipe, fewer)
+    )
+    assert after < before and all(polyp for polyp, _ in before - after)
+
+
 def test_patience_stops_a_run_that_no_longer_improves(tiny, recipe, tmp_path, monkeypatch):
     recipe = recipe.changed("training", patience=3, steps_per_epoch=2)
     scores = iter([0.1, 0.5, 0.4, 0.5, 0.3, 0.9])

@@ -24,6 +24,7 @@ def check(recipe, tolerance=0.05):
     boxes = (8, len(make_anchors(network.anchor_levels())), 5)
     targets = {"box": rng.random(boxes) < 0.05, "mask": rng.random((8, side, side, 2)) < 0.5}
     targets = {name: targets[name].astype(np.float32) for name in losses_for(network)}
+    targets["peak"] = np.zeros((8, 1), np.float32)
 
     first, second = build(network), build(network)
     second.set_weights(first.get_weights())
@@ -55,7 +56,8 @@ def check(recipe, tolerance=0.05):
 
 if __name__ == "__main__":
     keras.utils.set_random_seed(0)
-    check(load_recipe("polypedge-n").changed("network", input_size=64))
+    small = load_recipe("polypedge-n").changed("network", input_size=64)
+    check(small.changed("training", frame_weight=0.3, peak_weight=1.0))
     check(load_recipe("teacher").changed("network", input_size=56))
     # Untrained, it is so sensitive to rounding that reordering a batch moves its gradient by 7%.
     check(RECIPES["mobile-polypnet"], tolerance=0.25)
