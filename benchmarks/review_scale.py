@@ -1,14 +1,11 @@
 """How `review` scales to a whole capsule study, into benchmarks/results/review.json."""
 
-import itertools
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -21,8 +18,6 @@ from polyp_edge.files import image_names, write_json
 PERIOD = 20  # one frame in twenty shows a polyp, and is a finding of its own
 SIZE = (336, 336)  # a capsule's
 VARIETY = 25
-TURN = 2.0  # seconds of review between stretches of the bare loop
-BARE_FRAMES = 200  # in each stretch
 # The command, then its own peak memory: the figure that a parent is given includes the parent.
 MEASURED = """
 import atexit
@@ -45,15 +40,20 @@ def main(polyps: Path, healthy: Path, frames: int, keep: Path | None) -> None:
         kinds = [pick(model, polyps, True, work), pick(model, healthy, False, work)]
         short, long = (make_study(work / str(n), n, kinds) for n in (frames // 10, frames))
 
-        runs = [measure(model, study, work / f"out-{study.name}") for study in (short, long)]
+        start = time.perf_counter()
+        for name in image_names(short):
+            model.predict(short / name)
+        bare = frames // 10 / (time.perf_counter() - start)
+        runs = [measure(study, work / f"out-{study.name}") for study in (short, long)]
 
         with subprocess.Popen(command(long, work / "killed")) as process:
             time.sleep(runs[1]["seconds"] / 2)
             process.kill()
-        subprocess.run(command(long, work / "killed"), check=True, stdout=subprocess.DEVNULL)
+        measure(long, work / "killed")
         whole, resumed = (work / name / "findings.json" for name in (f"out-{frames}", "killed"))
         results = {
             "device": describe_device(),
+            "decode_and_predict_fps": bare,
             "runs": runs,
             "resumed_findings_are_the_same": whole.read_bytes() == resumed.read_bytes(),
         }
@@ -86,32 +86,16 @@ def command(study: Path, out: Path) -> list[str]:
     return [sys.executable, "-c", MEASURED, "review", str(study), "--out", str(out)]
 
 
-def measure(model: polyp_edge.Model, study: Path, out: Path) -> dict[str, float]:
-    """The command takes turns with a bare loop, so that the machine's drift touches both alike."""
-    names, seconds, bare = itertools.cycle(image_names(study)), 0.0, []
-    with subprocess.Popen(command(study, out), stdout=subprocess.PIPE) as process:
-        while True:
-            start = time.perf_counter()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(TURN)
-            process.send_signal(signal.SIGSTOP)
-            stopped = time.perf_counter()
-            seconds += stopped - start
-            for name in itertools.islice(names, BARE_FRAMES):
-                model.predict(study / name)
-            bare.append(BARE_FRAMES / (time.perf_counter() - stopped))
-            if process.poll() is not None:
-                break
-            time.sleep(0.1)  # for the engine's threads to stop spinning
-            process.send_signal(signal.SIGCONT)
-        peak = float(process.communicate()[0].split()[-1])
+def measure(study: Path, out: Path) -> dict[str, float]:
+    start = time.perf_counter()
+    peak = float(subprocess.check_output(command(study, out)).split()[-1])
+    seconds = time.perf_counter() - start
     summary = json.loads((out / "findings.json").read_text())
     return {
         "frames": summary["frames"],
         "findings": len(summary["findings"]),
         "seconds": seconds,
         "fps": summary["frames"] / seconds,
-        "bare_loop_fps": sum(bare) / len(bare),
         "peak_memory_mb": peak,
         "page_mb": (out / "review.html").stat().st_size / 1e6,
     }
